@@ -1,0 +1,136 @@
+//! The `files` interface, natively, on the real file system.
+
+use crate::files::{Chunk, Entry, ErrorKind, Info, Kind};
+use std::cell::{Cell, RefCell};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::time::{SystemTime, UNIX_EPOCH};
+use std::{fs, path::Path};
+
+pub use crate::bindings::enclos::plugin::files::Error;
+
+fn attempt<T>(path: &str, operation: impl FnOnce() -> io::Result<T>) -> Result<T, Error> {
+    operation().map_err(|error| {
+        let kind = match error.kind() {
+            io::ErrorKind::NotFound => ErrorKind::NotFound,
+            io::ErrorKind::PermissionDenied => ErrorKind::Denied,
+            io::ErrorKind::AlreadyExists => ErrorKind::AlreadyExists,
+            io::ErrorKind::NotADirectory => ErrorKind::NotADirectory,
+            io::ErrorKind::IsADirectory => ErrorKind::IsADirectory,
+            _ => ErrorKind::Other,
+        };
+        Error { kind, message: format!("{path}: {error}") }
+    })
+}
+
+fn kind_of(file_type: fs::FileType) -> Kind {
+    match file_type {
+        _ if file_type.is_file() => Kind::File,
+        _ if file_type.is_dir() => Kind::Directory,
+        _ if file_type.is_symlink() => Kind::Symlink,
+        _ => Kind::Other,
+    }
+}
+
+fn require_absent(path: &str) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+        Err(_) => Ok(()),
+    }
+}
+
+pub fn stat(path: &str, follow: bool) -> Result<Info, Error> {
+    let millis =
+        |time: SystemTime| time.duration_since(UNIX_EPOCH).map_or(0, |age| age.as_millis() as i64);
+    attempt(path, || {
+        let metadata = if follow { fs::metadata(path) } else { fs::symlink_metadata(path) }?;
+        #[cfg(unix)]
+        let mode = std::os::unix::fs::MetadataExt::mode(&metadata) & 0o7777;
+        #[cfg(not(unix))]
+        let mode = 0o644;
+        Ok(Info {
+            kind: kind_of(metadata.file_type()),
+            size: metadata.len(),
+            mode,
+            modified: millis(metadata.modified()?),
+            accessed: millis(metadata.accessed()?),
+            created: metadata.created().ok().map(millis),
+        })
+    })
+}
+
+pub fn real_path(path: &str) -> Result<String, Error> {
+    attempt(path, || {
+        let path = Path::new(path);
+        let real =
+            path.canonicalize().or_else(|error| match (path.parent(), path.file_name()) {
+                (Some(parent), Some(name)) => Ok(parent.canonicalize()?.join(name)),
+                _ => Err(error),
+            })?;
+        Ok(real.display().to_string())
+    })
+}
+
+pub fn read(path: &str, offset: u64, length: u32) -> Result<Chunk, Error> {
+    attempt(path, || {
+        let mut file = fs::File::open(path)?;
+        let mut chunk = Chunk { bytes: Vec::new(), size: file.metadata()?.len() };
+        file.seek(SeekFrom::Start(offset))?;
+        file.take(length.into()).read_to_end(&mut chunk.bytes)?;
+        Ok(chunk)
+    })
+}
+
+pub fn move_(source: &str, destination: &str) -> Result<(), Error> {
+    attempt(destination, || require_absent(destination))?;
+    attempt(source, || fs::rename(source, destination))
+}
+
+pub fn create_directories(path: &str) -> Result<(), Error> {
+    attempt(path, || fs::create_dir_all(path))
+}
+
+pub struct Listing(Cell<Vec<Entry>>);
+
+impl Listing {
+    pub fn open(path: &str) -> Result<Self, Error> {
+        attempt(path, || {
+            let mut entries = Vec::new();
+            for entry in fs::read_dir(path)? {
+                let entry = entry?;
+                if let Ok(name) = entry.file_name().into_string() {
+                    entries.push(Entry { name, kind: kind_of(entry.file_type()?) });
+                }
+            }
+            Ok(Self(Cell::new(entries)))
+        })
+    }
+
+    pub fn next(&self) -> Result<Vec<Entry>, Error> {
+        Ok(self.0.take())
+    }
+}
+
+pub struct StagedFile {
+    path: String,
+    bytes: RefCell<Vec<u8>>,
+}
+
+impl StagedFile {
+    pub fn create(path: &str) -> Result<Self, Error> {
+        Ok(Self { path: real_path(path)?, bytes: RefCell::default() })
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
+        self.bytes.borrow_mut().extend(bytes);
+        Ok(())
+    }
+
+    pub fn commit(file: Self, replace: bool) -> Result<(), Error> {
+        attempt(&file.path, || {
+            if !replace {
+                require_absent(&file.path)?;
+            }
+            fs::write(&file.path, file.bytes.take())
+        })
+    }
+}
