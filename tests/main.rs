@@ -1,1 +1,3 @@
+//! The one test binary. Its tests drive the real executable, as a user would.
 
+mod support;

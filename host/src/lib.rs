@@ -1,1 +1,3 @@
+//! The enclos host.
 
+pub mod suggest;

@@ -1,0 +1,17 @@
+use super::{Finished, ROOT};
+use std::{collections::BTreeSet, process::Command, sync::Mutex};
+
+/// Builds the workspace package `package` for Wasm, once, and gives the component's path.
+pub fn guest(package: &str) -> String {
+    static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let target_dir = env!("ENCLOS_GUEST_TARGET_DIR");
+    let mut built = BUILT.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    if !built.contains(package) {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(ROOT).args(["build", "--locked", "--package", package]);
+        cargo.args(["--target", "wasm32-wasip2", "--profile", "guest", "--target-dir", target_dir]);
+        Finished::of(cargo.env_remove("RUSTFLAGS")).ok();
+        built.insert(package.into());
+    }
+    format!("{target_dir}/wasm32-wasip2/guest/{}.wasm", package.replace('-', "_"))
+}
