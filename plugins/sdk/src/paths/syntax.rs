@@ -1,0 +1,80 @@
+//! Paths as text. Nothing here touches a file.
+
+use crate::{Context, Result, context, ensure};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// The `file://` URI of an absolute path.
+pub fn file_uri(path: &str) -> String {
+    format!("file://{}", utf8_percent_encode(path, ESCAPED))
+}
+
+/// `relative` inside `directory`.
+pub fn join(directory: &str, relative: &str) -> String {
+    match relative {
+        "" => directory.into(),
+        _ => [directory.trim_end_matches('/'), "/", relative].concat(),
+    }
+}
+
+/// The last name of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The path without its last name. The parent of `/` is `/`, and that of a bare name is empty.
+pub fn parent(path: &str) -> &str {
+    match path.rfind('/') {
+        Some(0) => "/",
+        Some(slash) => &path[..slash],
+        None => "",
+    }
+}
+
+/// What follows `directory` in `path`: empty if they are the same, `None` if it lies elsewhere.
+pub fn relative_to<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    match path.strip_prefix(directory.trim_end_matches('/'))? {
+        "" => Some(""),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+/// An absolute or relative path with no `~`, URI, `.` or spare slash. `..` stays for the host to
+/// resolve, since it may follow a link.
+pub(super) fn expand(typed: &str) -> Result<String> {
+    ensure!(!typed.is_empty(), "the path is empty");
+    ensure!(!typed.contains('\0'), "the path {typed:?} holds a NUL character");
+    if let Some(rest) = relative_to(typed, "~") {
+        let home = context::home().context("`~` is not known here: give an absolute path")?;
+        return Ok(tidy(&join(&home, rest)));
+    }
+    match typed.split_at_checked("file:/".len()) {
+        Some((scheme, _)) if scheme.eq_ignore_ascii_case("file:/") => Ok(tidy(&uri_path(typed)?)),
+        _ => Ok(tidy(typed)),
+    }
+}
+
+fn uri_path(uri: &str) -> Result<String> {
+    let mut path = &uri["file:".len()..];
+    if let Some(rest) = path.strip_prefix("//") {
+        path = rest.strip_prefix("localhost").unwrap_or(rest);
+    }
+    ensure!(path.starts_with('/'), "{uri} names another machine: write file:///absolute/path");
+    let path = percent_decode_str(path).decode_utf8().ok().filter(|path| !path.contains('\0'));
+    Ok(path.with_context(|| format!("{uri} has an escape that is not text"))?.into_owned())
+}
+
+fn tidy(path: &str) -> String {
+    let names: Vec<&str> = names(path).collect();
+    [if path.starts_with('/') { "/" } else { "" }, &names.join("/")].concat()
+}
+
+pub(super) fn names(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|name| !matches!(*name, "" | "."))
+}
+
+pub(super) fn climbs(path: &str) -> bool {
+    names(path).any(|name| name == "..")
+}

@@ -1,0 +1,42 @@
+//! The opaque value that ends a cut reply, and lets the next call go on from there.
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use enclos_sdk::{Context, Result};
+use serde::{Serialize, de::DeserializeOwned};
+
+/// Packs `position`, which is best a tuple. `scope` is what must stay the same for it to make
+/// sense: the tool's name, the path, the query.
+pub fn encode(scope: &[&str], position: &impl Serialize) -> String {
+    let payload = serde_json::to_vec(position).expect("a position is plain data");
+    URL_SAFE_NO_PAD.encode([&seal(scope, &payload)[..], &payload].concat())
+}
+
+/// Unpacks a cursor, unless it is mistyped or comes from another `scope`.
+pub fn decode<T: DeserializeOwned>(scope: &[&str], cursor: &str) -> Result<T> {
+    let bytes = URL_SAFE_NO_PAD.decode(cursor.trim()).unwrap_or_default();
+    bytes
+        .split_first_chunk()
+        .filter(|(check, payload)| **check == seal(scope, payload))
+        .and_then(|(_, payload)| serde_json::from_slice(payload).ok())
+        .context(
+            "`cursor` is not one that this call gave: pass it unchanged with the same other \
+             arguments, or leave it out to start again",
+        )
+}
+
+/// The end of a cut reply. `why` is a sentence, and the cursor is the last word.
+pub fn notice(why: &str, cursor: &str) -> String {
+    format!("\n\n[{why}] To go on, repeat the call with cursor: {cursor}")
+}
+
+/// FNV-1a. It catches slips, and is no guard: a cursor grants nothing.
+pub fn checksum(bytes: impl IntoIterator<Item = u8>) -> u32 {
+    bytes
+        .into_iter()
+        .fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+fn seal(scope: &[&str], payload: &[u8]) -> [u8; 4] {
+    let scope = scope.iter().flat_map(|part| part.bytes().chain([0]));
+    checksum(scope.chain(payload.iter().copied())).to_le_bytes()
+}
