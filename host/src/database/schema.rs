@@ -1,0 +1,78 @@
+//! The description of tables that `wit/database.wit` promises.
+
+use super::{Engine, tokens};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Table {
+    pub name: String,
+    pub kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+    pub columns: Vec<Column>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Table,
+    View,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nullable: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Description {
+    #[serde(flatten)]
+    pub table: Table,
+    pub primary_key: Vec<String>,
+    pub foreign_keys: Vec<ForeignKey>,
+    pub indexes: Vec<Index>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ForeignKey {
+    pub columns: Vec<String>,
+    pub table: String,
+    pub references: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Index {
+    pub name: String,
+    pub columns: Vec<String>,
+    pub unique: bool,
+}
+
+pub fn to_json(description: &impl Serialize) -> String {
+    serde_json::to_string(description).expect("a description holds only strings and lists")
+}
+
+/// The item that `typed` names: exactly if possible, or else unquoted, or in another letter case.
+pub fn find<'a, T>(
+    typed: &str,
+    engine: Engine,
+    items: &'a [T],
+    names: impl Fn(&'a T) -> [&'a str; 2],
+) -> Option<&'a T> {
+    let unquoted: String = tokens::all(typed, engine).map(|token| token.unquoted()).collect();
+    let spellings = [typed, &unquoted];
+    let first = |same: fn(&str, &str) -> bool| {
+        spellings.iter().find_map(|spelling| {
+            items.iter().find(|item| names(item).iter().any(|name| same(name, spelling)))
+        })
+    };
+    first(|name, typed| name == typed)
+        .or_else(|| first(|name, typed| name.to_lowercase() == typed.to_lowercase()))
+}

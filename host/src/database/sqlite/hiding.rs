@@ -1,0 +1,197 @@
+//! Hidden tables. The authorizer is not asked about a column that only `USING` or a natural join
+//! reads, so a compiled statement may open nothing but the b-trees and virtual tables listed here.
+
+use super::authorizer::is_among;
+use super::catalog::{Catalog, Kind, Object, text};
+use super::fault::Fault;
+use crate::database::tokens::{self, quote};
+use crate::database::{Engine, Error};
+use crate::suggest::near_names;
+use rusqlite::Connection;
+use std::collections::HashSet;
+
+/// Table-valued functions that read nothing but their arguments.
+const PURE_FUNCTIONS: [&str; 4] = ["json_each", "json_tree", "jsonb_each", "jsonb_tree"];
+
+#[derive(Default)]
+pub struct Readable {
+    root_pages: HashSet<i64>,
+    /// As `EXPLAIN` names them: by their address, which lasts as long as the schema.
+    virtual_tables: HashSet<String>,
+}
+
+enum Opened {
+    Tree { database: i64, root_page: i64 },
+    Virtual(String),
+}
+
+impl Readable {
+    pub fn work_out(
+        connection: &Connection,
+        catalog: &Catalog,
+        hide: &[String],
+    ) -> Result<Self, Fault> {
+        // Also while serving: a hidden table that has been renamed must not come into view.
+        hide.iter().try_for_each(|name| check_entry(name, catalog))?;
+
+        let mut readable = Self::default();
+        for object in catalog.objects() {
+            let table = catalog.get(&object.table).filter(|table| table.kind == Kind::Table);
+            if matches!(object.kind, Kind::Table | Kind::Index)
+                && table.is_some_and(|table| !is_hidden(table, catalog, hide))
+            {
+                readable.root_pages.insert(object.root_page);
+            }
+        }
+        for function in PURE_FUNCTIONS {
+            readable.admit(connection, &format!("{function}('[]')"), catalog.get(function))?;
+        }
+        readable.admit_virtual_tables(connection, catalog, hide)?;
+        Ok(readable)
+    }
+
+    /// Whether `sql`, which is one statement and not an `EXPLAIN`, opens only what is readable.
+    pub fn covers(&self, connection: &Connection, sql: &str) -> rusqlite::Result<bool> {
+        Ok(opened_by(connection, sql)?.iter().all(|opened| match opened {
+            Opened::Tree { database, root_page } => {
+                *database == 0 && self.root_pages.contains(root_page)
+            }
+            Opened::Virtual(address) => self.virtual_tables.contains(address),
+        }))
+    }
+
+    /// Whether all of a table or view can be read. One that does not compile cannot.
+    pub fn covers_table(&self, connection: &Connection, name: &str) -> Result<bool, Fault> {
+        let covered = self.covers(connection, &format!("SELECT * FROM {}", quote(name)));
+        unless_broken(covered)
+    }
+
+    /// Admits each virtual table once all that it draws on is readable.
+    fn admit_virtual_tables(
+        &mut self,
+        connection: &Connection,
+        catalog: &Catalog,
+        hide: &[String],
+    ) -> Result<(), Fault> {
+        let fed = fed_by_triggers(catalog, hide);
+        let mut waiting: Vec<(&Object, Vec<String>)> = (catalog.objects().iter())
+            .filter(|table| table.kind == Kind::Virtual && !is_among(&table.name, hide))
+            .filter(|table| !is_among(&table.name, &fed))
+            .filter_map(|table| Some((table, sources(table, catalog)?)))
+            .collect();
+        loop {
+            let before = waiting.len();
+            for (table, sources) in std::mem::take(&mut waiting) {
+                let mut covered = true;
+                for source in &sources {
+                    covered &= self.covers_table(connection, source)?;
+                }
+                if covered {
+                    self.admit(connection, &quote(&table.name), None)?;
+                } else {
+                    waiting.push((table, sources));
+                }
+            }
+            if waiting.len() == before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// `namesake` is an object of the schema that takes the place of a built-in function.
+    fn admit(
+        &mut self,
+        connection: &Connection,
+        table: &str,
+        namesake: Option<&Object>,
+    ) -> Result<(), Fault> {
+        if namesake.is_none() {
+            for opened in unless_broken(opened_by(connection, &format!("SELECT * FROM {table}")))? {
+                if let Opened::Virtual(address) = opened {
+                    self.virtual_tables.insert(address);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The default for a statement that does not compile; a lock or a limit stays an error.
+fn unless_broken<T: Default>(outcome: rusqlite::Result<T>) -> Result<T, Fault> {
+    match outcome.map_err(Fault::from) {
+        Err(Fault::Told(Error::Invalid(_))) => Ok(T::default()),
+        other => other,
+    }
+}
+
+fn opened_by(connection: &Connection, sql: &str) -> rusqlite::Result<Vec<Opened>> {
+    let mut program = connection.prepare(&format!("EXPLAIN {sql}"))?;
+    let mut instructions = program.raw_query();
+    let mut opened = Vec::new();
+    while let Some(row) = instructions.next()? {
+        match row.get_ref(1)?.as_bytes().unwrap_or_default() {
+            b"OpenRead" | b"ReopenIdx" | b"OpenWrite" => {
+                opened.push(Opened::Tree { root_page: row.get(3)?, database: row.get(4)? });
+            }
+            b"VOpen" => opened.push(Opened::Virtual(text(row, 5)?)),
+            _ => {}
+        }
+    }
+    Ok(opened)
+}
+
+fn check_entry(name: &str, catalog: &Catalog) -> Result<(), Fault> {
+    let is_table = |kind| matches!(kind, Kind::Table | Kind::Virtual);
+    let problem = match catalog.get(name).map(|object| object.kind) {
+        Some(kind) if is_table(kind) => return Ok(()),
+        Some(Kind::View) => "is a view\n  help: hide the tables that it reads".into(),
+        Some(Kind::Internal) => "is internal\n  help: hide the table that it serves".into(),
+        _ => {
+            let tables = catalog.objects().iter().filter(|object| is_table(object.kind));
+            match near_names(name, tables.map(|table| &table.name)).first() {
+                Some(near) => format!("matches no table\n  help: did you mean \"{near}\"?"),
+                None => "matches no table".into(),
+            }
+        }
+    };
+    Err(Fault::Misconfigured(format!("the `hide` entry \"{name}\" {problem}")))
+}
+
+fn is_hidden(table: &Object, catalog: &Catalog, hide: &[String]) -> bool {
+    // A module that is not built in may keep its data in any table whose name starts with its own.
+    let stores_hidden_table = table.name.match_indices('_').any(|(at, _)| {
+        let owner = catalog.get(&table.name[..at]).filter(|owner| owner.kind == Kind::Virtual);
+        owner.is_some_and(|owner| is_among(&owner.name, hide) && sources(owner, catalog).is_none())
+    });
+    is_among(&table.name, hide) || stores_hidden_table
+}
+
+/// The words in the triggers of hidden tables: that is how a search index gets a copy of the rows.
+fn fed_by_triggers(catalog: &Catalog, hide: &[String]) -> Vec<String> {
+    (catalog.objects().iter())
+        .filter(|object| object.kind == Kind::Trigger && is_among(&object.table, hide))
+        .flat_map(|trigger| tokens::code(&trigger.sql, Engine::Sqlite))
+        .map(|token| token.unquoted())
+        .collect()
+}
+
+/// The other tables whose contents a virtual table shows; `None` if there is no telling.
+fn sources(table: &Object, catalog: &Catalog) -> Option<Vec<String>> {
+    let (module, arguments) = table.module();
+    match module.as_str() {
+        "rtree" | "rtree_i32" | "fts3" => Some(Vec::new()),
+        "fts4" | "fts5" => {
+            // FTS5 takes any start of an option's name for the whole.
+            let options = arguments.windows(3).filter(|option| {
+                "content".starts_with(&option[0].text.to_ascii_lowercase()) && option[1].is("=")
+            });
+            let names = options.map(|option| option[2].unquoted());
+            Some(names.filter(|name| !name.is_empty() && name != "," && name != ")").collect())
+        }
+        "fts4aux" | "fts5vocab" => {
+            let names = arguments.iter().map(|argument| argument.unquoted());
+            Some(names.filter(|name| catalog.get(name).is_some()).collect())
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,139 @@
+//! Compiles, checks, binds and steps a plugin's statement.
+
+use super::authorizer::reads_hidden;
+use super::describe;
+use super::fault::Fault;
+use super::session::Session;
+use crate::database::hints::{Unknown, unqualified};
+use crate::database::value::Filling;
+use crate::database::{Batch, Engine, Error, MAX_ROW_BYTES, Value, tokens};
+use rusqlite::fallible_iterator::FallibleIterator;
+use rusqlite::types::ValueRef;
+use rusqlite::{Row, Rows, Statement};
+
+pub fn prepare<'a>(
+    session: &'a Session,
+    sql: &str,
+    params: &[Value],
+) -> Result<Statement<'a>, Fault> {
+    let mut statements = rusqlite::Batch::new(&session.connection, sql);
+    let first = statements.next().map_err(|error| with_hint(session, sql, session.fault(error)))?;
+    let mut statement = first.ok_or_else(Error::no_statement)?;
+    if !matches!(statements.next(), Ok(None)) {
+        return Err(Error::several_statements().into());
+    }
+    // The authorizer hears of a `VACUUM` only once it is running.
+    if !statement.readonly() || statement.column_count() == 0 {
+        return Err(Error::not_a_read().into());
+    }
+    if let Some(readable) = &session.readable {
+        let covered = readable.covers(&session.connection, without_explain(sql));
+        if !covered.map_err(|error| session.fault(error))? {
+            return Err(reads_hidden().into());
+        }
+    }
+    bind(&mut statement, params)?;
+    Ok(statement)
+}
+
+/// The statement itself. A plan names indexes and betrays sizes, so it is checked like the query.
+fn without_explain(sql: &str) -> &str {
+    let is_prefix = |token: &tokens::Token<'_>| {
+        [";", "explain", "query", "plan"].iter().any(|word| token.is(word))
+    };
+    let first = tokens::code(sql, Engine::Sqlite).find(|token| !is_prefix(token));
+    first.map_or(sql, |token| &sql[token.start..])
+}
+
+fn with_hint(session: &Session, sql: &str, fault: Fault) -> Fault {
+    let Fault::Told(Error::Invalid(message)) = &fault else { return fault };
+    let unknown = if let Some(name) = message.strip_prefix("no such table: ") {
+        Unknown::Table(unqualified(name).into())
+    } else if let Some(name) = message.strip_prefix("no such column: ") {
+        let name = name.split(" - should this be").next().unwrap_or(name);
+        Unknown::Column(unqualified(name.trim_matches('"')).into())
+    } else {
+        return fault;
+    };
+    match describe::tables(session) {
+        Ok(tables) => unknown.explain(message, sql, Engine::Sqlite, tables).into(),
+        Err(fault) => fault,
+    }
+}
+
+/// To SQLite `$2` is a name, and takes the first slot if it comes first.
+fn bind(statement: &mut Statement<'_>, params: &[Value]) -> Result<(), Fault> {
+    let mut wanted = 0;
+    for slot in 1..=statement.parameter_count() {
+        let number = match statement.parameter_name(slot) {
+            None => slot,
+            Some(name) => {
+                (name[1..].parse().ok().filter(|number| *number > 0)).ok_or_else(|| {
+                    Error::Invalid(format!("write parameters as $1, $2 and so on, not as {name}"))
+                })?
+            }
+        };
+        wanted = wanted.max(number);
+        if let Some(value) = params.get(number - 1) {
+            statement.raw_bind_parameter(slot, to_sqlite(value))?;
+        }
+    }
+    if wanted != params.len() {
+        let given = params.len();
+        let message = format!("the statement takes {wanted} parameters, but {given} were given");
+        return Err(Error::Invalid(message).into());
+    }
+    Ok(())
+}
+
+fn to_sqlite(value: &Value) -> ValueRef<'_> {
+    match value {
+        Value::Null => ValueRef::Null,
+        Value::Boolean(truth) => ValueRef::Integer(i64::from(*truth)),
+        Value::Integer(number) => ValueRef::Integer(*number),
+        Value::Real(number) => ValueRef::Real(*number),
+        // As the same digits would be read in a statement: text compares above every number.
+        Value::Decimal(digits) => (digits.parse().map(ValueRef::Integer))
+            .or_else(|_| digits.parse().map(ValueRef::Real))
+            .unwrap_or(ValueRef::Text(digits.as_bytes())),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+        Value::Blob(bytes) => ValueRef::Blob(bytes),
+    }
+}
+
+pub(in crate::database) fn next_batch(
+    session: &Session,
+    rows: &mut Rows<'_>,
+    width: usize,
+    batch_rows: u32,
+) -> Result<Batch, Fault> {
+    let mut batch = Filling::new(batch_rows);
+    while !batch.is_full() {
+        match rows.next().map_err(|error| session.fault(error))? {
+            Some(row) => batch.push(copy_row(row, width)?)?,
+            None => return Ok(batch.finish(true)),
+        }
+    }
+    Ok(batch.finish(false))
+}
+
+fn copy_row(row: &Row<'_>, width: usize) -> Result<Vec<Value>, Fault> {
+    // Counted before each copy, because the heap limit covers only SQLite's side.
+    let mut bytes = 0;
+    let cells = (0..width).map(|column| {
+        let cell = row.get_ref(column)?;
+        if let ValueRef::Text(contents) | ValueRef::Blob(contents) = cell {
+            bytes += contents.len();
+        }
+        Ok(match cell {
+            _ if bytes > MAX_ROW_BYTES => return Err(Error::row_too_large().into()),
+            ValueRef::Null => Value::Null,
+            ValueRef::Integer(number) => Value::Integer(number),
+            ValueRef::Real(number) => Value::Real(number),
+            ValueRef::Text(text) => String::from_utf8(text.into())
+                .map_or_else(|invalid| Value::Blob(invalid.into_bytes()), Value::Text),
+            ValueRef::Blob(contents) => Value::Blob(contents.into()),
+        })
+    });
+    cells.collect()
+}
