@@ -1,0 +1,43 @@
+//! The one tool behind every `[queries.NAME]`. The host lists it under each query's name and
+//! schema, with the statement in the settings.
+
+use enclos_sdk::database::{Database, Value};
+use enclos_sdk::serde_json::{Map, Value as Json, json};
+use enclos_sdk::{Result, bail, context, data, tool};
+
+#[data]
+struct Declaration {
+    sql: String,
+    /// The arguments to bind, in the order of `$1`, `$2` and so on.
+    params: Vec<String>,
+}
+
+/// Run a query that the operator declared.
+#[tool(needs = "database", schema = any_object)]
+pub fn declared_query(args: Map<String, Json>) -> Result<String> {
+    let Declaration { sql, params } = context::settings()?;
+    let values = params.iter().map(|name| to_value(name, args.get(name).unwrap_or(&Json::Null)));
+    crate::table::run(&Database::only()?, &sql, &values.collect::<Result<Vec<_>>>()?)
+}
+
+fn any_object() -> Json {
+    json!({ "type": "object", "properties": {} })
+}
+
+fn to_value(name: &str, argument: &Json) -> Result<Value> {
+    Ok(match argument {
+        Json::Null => Value::Null,
+        Json::Bool(truth) => Value::Boolean(*truth),
+        Json::String(text) => Value::Text(text.clone()),
+        Json::Number(number) => match (number.as_i64(), number.as_f64()) {
+            (Some(integer), _) => Value::Integer(integer),
+            // JSON Schema counts 7.0 as an integer, and some clients send every number so.
+            (_, Some(real)) if real.fract() == 0.0 && real.abs() < 1e15 => {
+                Value::Integer(real as i64)
+            }
+            (_, Some(real)) if number.is_f64() => Value::Real(real),
+            _ => Value::Decimal(number.to_string()),
+        },
+        Json::Array(_) | Json::Object(_) => bail!("`{name}` must be a string, number or boolean"),
+    })
+}
