@@ -91,14 +91,14 @@ fn look_further(typed: &str, path: &str, failure: files::Error) -> Result<String
     }
     match alike.len() {
         0 if !is_missing(&failure) => Err(failure.into()),
-        0 => search(typed, path),
+        0 => search(typed, path, failure.message),
         1 => Ok(alike.remove(0)),
         _ => Err(ambiguous(typed, &alike)),
     }
 }
 
 /// Looks through the mounts for a bare name, or else for names to offer.
-fn search(typed: &str, path: &str) -> Result<String> {
+fn search(typed: &str, path: &str, mut message: String) -> Result<String> {
     let bare = !typed.contains('/');
     let name = file_name(path);
     let folded = fold(name);
@@ -137,16 +137,15 @@ fn search(typed: &str, path: &str) -> Result<String> {
         _ => {}
     }
     let mut near = near.paths();
-    let mut message = format!("{typed}: no such file or directory");
     if let Some(link) = near.iter().position(|other| other == path) {
         near.remove(link);
         message += " (it is a link to something that is missing)";
     }
     if !near.is_empty() {
         message += &format!(". Near names:{}", choices(&near));
-    } else if !path.starts_with('/') {
+    } else if !path.starts_with('/') && context::mounts().len() > 1 {
         let mounts = Vec::from_iter(context::mounts().into_iter().map(|mount| mount.path));
-        message += &format!(" in:{}", choices(&mounts));
+        message += &format!(". It was looked for in:{}", choices(&mounts));
     }
     Err(files::Error { kind: ErrorKind::NotFound, message }.into())
 }

@@ -1,0 +1,97 @@
+//! Finds the one place that an edit means.
+
+use super::indentation;
+use enclos_sdk::{Result, bail, ensure};
+use memchr::memmem::Finder;
+use std::{borrow::Cow, ops::Range};
+use unicode_normalization::UnicodeNormalization;
+
+/// How many places an error lists.
+const LISTED: usize = 5;
+
+/// The range of `text` to replace, and what to put there. All three have LF line ends.
+pub fn find<'a>(
+    path: &str,
+    text: &str,
+    old: &str,
+    new: &'a str,
+) -> Result<(Range<usize>, Cow<'a, str>)> {
+    ensure!(
+        !old.is_empty(),
+        "`oldText` is empty. To insert, give a nearby line and repeat it in `newText`"
+    );
+    let finder = Finder::new(old);
+    let next_from = |from: usize| finder.find(&text.as_bytes()[from..]).map(|at| from + at);
+    // Overlapping matches are ambiguous too.
+    let exact = std::iter::successors(next_from(0), |at| next_from(at + 1));
+    if let Some(range) = only(text, exact.map(|at| at..at + old.len()))? {
+        indentation::check_added_lines(path, &text[..range.start], old, new)?;
+        return Ok((range, new.into()));
+    }
+
+    let Some(mut range) = only(text, loose_matches(text, old))? else {
+        bail!("`oldText` was not found{}", nearest(text, old));
+    };
+    let mut new = indentation::adapt(&text[range.clone()], old, new)?;
+    match (text[range.clone()].ends_with('\n'), old.ends_with('\n')) {
+        (true, false) => range.end -= 1,
+        (false, true) if new.ends_with('\n') => new.truncate(new.len() - 1),
+        _ => {}
+    }
+    Ok((range, new.into()))
+}
+
+fn only(text: &str, matches: impl Iterator<Item = Range<usize>>) -> Result<Option<Range<usize>>> {
+    let mut matches = Vec::from_iter(matches.take(LISTED + 1));
+    if matches.len() > 1 {
+        let lines =
+            matches.iter().take(LISTED).map(|range| line_number(text, range.start).to_string());
+        bail!(
+            "`oldText` is found more than once, at lines {}{}. Add neighbouring lines to make it unique",
+            Vec::from_iter(lines).join(", "),
+            if matches.len() > LISTED { " and more" } else { "" }
+        );
+    }
+    Ok(matches.pop())
+}
+
+/// The runs of whole lines that differ from `old` only in the space around each line, or in their
+/// Unicode form.
+fn loose_matches<'a>(text: &'a str, old: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let wanted = Vec::from_iter(old.lines().map(str::trim));
+    let searched = if old.trim().is_empty() { "" } else { text };
+    line_starts(searched).filter_map(move |start| {
+        let mut lines = text[start..].split_inclusive('\n');
+        let end = wanted.iter().try_fold(start, |end, wanted| {
+            lines.next().filter(|line| same_words(line.trim(), wanted)).map(|line| end + line.len())
+        })?;
+        Some(start..end)
+    })
+}
+
+fn same_words(a: &str, b: &str) -> bool {
+    a == b || !a.is_ascii() && !b.is_ascii() && a.nfc().eq(b.nfc())
+}
+
+fn line_starts(text: &str) -> impl Iterator<Item = usize> + '_ {
+    let after_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+    [0].into_iter().chain(after_ends).filter(|start| *start < text.len())
+}
+
+fn line_number(text: &str, offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
+}
+
+/// Where the file comes closest to `old`, to end the error with.
+fn nearest(text: &str, old: &str) -> String {
+    let first = old.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or(old);
+    match text.find(first) {
+        Some(at) => format!(
+            ". Its first line is at line {}, but what follows differs: read the file there again",
+            line_number(text, at)
+        ),
+        None => {
+            format!(". No line holds its start, {:?}: read the file again", format!("{first:.200}"))
+        }
+    }
+}

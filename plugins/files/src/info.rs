@@ -1,0 +1,50 @@
+//! Facts about one file, and about the mounts.
+
+use crate::budget::one_line;
+use enclos_sdk::files::{self, Kind};
+use enclos_sdk::{Result, arguments, context, paths, tool};
+use time::UtcDateTime;
+
+#[arguments]
+pub struct GetFileInfo {
+    /// The file or directory.
+    path: String,
+}
+
+/// Get a file's or directory's size, times, type and permissions, without reading it.
+#[tool(needs = "read", title = "Get File Info")]
+pub fn get_file_info(args: GetFileInfo) -> Result<String> {
+    let (_, info) = paths::locate_with(&args.path, files::stat)?;
+    Ok(format!(
+        "size: {}\ncreated: {}\nmodified: {}\naccessed: {}\nisDirectory: {}\nisFile: {}\npermissions: {:03o}",
+        info.size,
+        date(info.created),
+        date(Some(info.modified)),
+        date(Some(info.accessed)),
+        info.kind == Kind::Directory,
+        info.kind == Kind::File,
+        info.mode & 0o777,
+    ))
+}
+
+/// List the directories that the file tools can reach, with everything under them.
+#[tool(needs = "read", title = "List Allowed Directories")]
+pub fn list_allowed_directories() -> String {
+    let mounts = context::mounts();
+    let rows = Vec::from_iter(mounts.iter().map(|mount| one_line(&mount.path)));
+    format!("Allowed directories:\n{}", rows.join("\n"))
+}
+
+/// As JavaScript prints a date in UTC.
+fn date(millis: Option<i64>) -> String {
+    let seconds = millis.map(|millis| millis.div_euclid(1000));
+    let Some(Ok(at)) = seconds.map(UtcDateTime::from_unix_timestamp) else {
+        return "unknown".into();
+    };
+    let (weekday, month) = (at.weekday().to_string(), at.month().to_string());
+    let (day, year, (hour, minute, second)) = (at.day(), at.year(), at.as_hms());
+    format!(
+        "{weekday:.3} {month:.3} {day:02} {year} {hour:02}:{minute:02}:{second:02} \
+         GMT+0000 (Coordinated Universal Time)"
+    )
+}

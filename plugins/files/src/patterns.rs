@@ -1,0 +1,84 @@
+//! Glob patterns over the entries of a walk, in any Unicode form.
+
+use enclos_sdk::files::Kind;
+use enclos_sdk::paths::{self, Found};
+use enclos_sdk::{Result, anyhow};
+use globset::{GlobBuilder, GlobMatcher};
+use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
+
+/// Without a slash, it matches a name at any depth. With one, it matches the path from the root.
+pub struct Pattern {
+    glob: GlobMatcher,
+    on_name: bool,
+    only_directories: bool,
+    any_case: bool,
+}
+
+impl Pattern {
+    /// What to look for, in any letter case.
+    pub fn wanted(typed: &str, root: &str) -> Result<Self> {
+        Self::new(typed, root, true)
+    }
+
+    fn new(typed: &str, root: &str, any_case: bool) -> Result<Self> {
+        let text = typed.trim_end_matches('/');
+        let anchored =
+            paths::relative_to(text, root).or(text.strip_prefix("./")).or(text.strip_prefix('/'));
+        let on_name = anchored.is_none() && !text.contains('/');
+        let glob = GlobBuilder::new(&comparable(anchored.unwrap_or(text), any_case))
+            .literal_separator(true)
+            .backslash_escape(true)
+            .empty_alternates(true)
+            .build()
+            .map_err(|error| {
+                anyhow!("the pattern {typed:?} is not a valid glob: {}", error.kind())
+            })?;
+        Ok(Self {
+            glob: glob.compile_matcher(),
+            on_name,
+            only_directories: typed.ends_with('/'),
+            any_case,
+        })
+    }
+
+    pub fn matches(&self, found: &Found) -> bool {
+        if self.only_directories && found.kind != Kind::Directory {
+            return false;
+        }
+        let text =
+            comparable(if self.on_name { found.name() } else { found.relative() }, self.any_case);
+        // `[id].tsx` is a name as well as a glob.
+        self.glob.is_match(&*text) || self.glob.glob().glob() == text
+    }
+}
+
+/// What to leave out. Each pattern applies at any depth, unless it starts with `/` or `./`.
+pub struct Exclusions(Vec<Pattern>);
+
+impl Exclusions {
+    pub fn new(typed: &[String], root: &str) -> Result<Self> {
+        let patterns = typed.iter().map(|typed| {
+            let anchored = typed.starts_with('/') || typed.starts_with("./");
+            match !anchored && typed.trim_end_matches('/').contains('/') {
+                true => Pattern::new(&format!("**/{typed}"), root, false),
+                false => Pattern::new(typed, root, false),
+            }
+        });
+        Ok(Self(patterns.collect::<Result<_>>()?))
+    }
+
+    pub fn exclude(&self, found: &Found) -> bool {
+        self.0.iter().any(|pattern| pattern.matches(found))
+    }
+}
+
+fn comparable(text: &str, any_case: bool) -> Cow<'_, str> {
+    let composed: Cow<str> =
+        if text.is_ascii() { text.into() } else { String::from_iter(text.nfc()).into() };
+    if any_case && composed.contains(char::is_uppercase) {
+        // Not `str::to_lowercase`, where a sigma depends on what follows it.
+        return String::from_iter(composed.chars().flat_map(char::to_lowercase)).into();
+    }
+    composed
+}
