@@ -1,0 +1,67 @@
+//! Why a document cannot be read, in words that say what to do about it.
+
+use super::Halt;
+use enclos_sdk::files;
+use std::fmt::Display;
+
+/// Follows a path.
+pub const TOO_SLOW: &str = "is too large or complex to read any further in the time of one call: \
+                            the operator can raise --timeout";
+
+#[derive(Debug)]
+pub enum Problem {
+    Scanned,
+    /// Its fonts draw shapes without saying which characters they are.
+    Unmapped,
+    Encrypted,
+    Damaged(String),
+    TooLarge(String),
+    Legacy,
+    NotADocument(&'static str),
+    File(files::Error),
+}
+
+impl Problem {
+    pub(super) fn damaged(why: impl Display) -> Halt {
+        // A parser's message may quote any amount of the file.
+        let why = why.to_string();
+        Self::Damaged(why.chars().filter(|c| !c.is_control()).take(200).collect()).into()
+    }
+
+    pub fn message(&self, path: &str) -> String {
+        match self {
+            Self::Scanned => {
+                format!("{path} is scanned: its pages are images with no text. Run OCR on it first")
+            }
+            Self::Unmapped => format!(
+                "{path} has no readable text: its letters are only shapes. Run OCR on it first"
+            ),
+            Self::Encrypted => format!("{path} is encrypted: save a copy without the password"),
+            Self::Damaged(why) => format!("{path} is damaged: {why}"),
+            Self::TooLarge(why) => format!("{path} is too large to read: {why}"),
+            Self::Legacy => format!(
+                "{path} is in an old format (DOC, XLS, PPT or RTF): save it as DOCX, XLSX, PPTX or PDF"
+            ),
+            Self::NotADocument(what) => format!("{path} is {what}, not a document"),
+            Self::File(error) => error.message.clone(),
+        }
+    }
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::Unreadable(problem)
+    }
+}
+
+impl From<files::Error> for Halt {
+    fn from(error: files::Error) -> Self {
+        Problem::File(error).into()
+    }
+}
+
+impl From<enclos_text::Binary> for Halt {
+    fn from(binary: enclos_text::Binary) -> Self {
+        Problem::NotADocument(binary.description).into()
+    }
+}
