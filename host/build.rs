@@ -1,1 +1,67 @@
-fn main() {}
+//! Compiles the built-in plugins to Wasm, for the executable to embed.
+
+use sha2::{Digest, Sha256};
+use std::path::{Path, PathBuf};
+use std::{env, fs, process::Command};
+
+const TARGET: &str = "wasm32-wasip2";
+const PLUGINS: [&str; 3] = ["files", "documents", "sql"];
+const SOURCES: [&str; 6] =
+    ["wit", "plugins/sdk", "plugins/text", "plugins/files", "plugins/documents", "plugins/sql"];
+
+fn main() {
+    let root = PathBuf::from(variable("CARGO_MANIFEST_DIR")).join("..");
+    let out_dir = PathBuf::from(variable("OUT_DIR"));
+    for source in SOURCES.iter().chain(&["Cargo.toml", "Cargo.lock", ".cargo/config.toml"]) {
+        println!("cargo::rerun-if-changed={}", root.join(source).display());
+    }
+    // A folder of its own, since the outer cargo locks its own. Every profile shares it.
+    let target_dir = out_dir.ancestors().nth(4).unwrap_or(&out_dir).join("guests");
+    println!("cargo::rustc-env=ENCLOS_GUEST_TARGET_DIR={}", target_dir.display());
+
+    install_target();
+    build_plugins(&root, &target_dir);
+    for plugin in PLUGINS {
+        let built = target_dir.join(format!("{TARGET}/guest/enclos_{plugin}.wasm"));
+        let wasm = fs::read(built).expect("cargo has just built the plugin");
+        let digest: String =
+            Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
+        fs::write(out_dir.join(format!("{plugin}.wasm")), wasm).expect("OUT_DIR is writable");
+        fs::write(out_dir.join(format!("{plugin}.sha256")), digest).expect("OUT_DIR is writable");
+    }
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"))
+}
+
+/// `cargo install` ignores `rust-toolchain.toml`, so only this script can see to the target.
+fn install_target() {
+    let mut rustc = Command::new(variable("RUSTC"));
+    let printed = rustc.args(["--print", "target-libdir", "--target", TARGET]).output();
+    let library = printed.expect("rustc runs").stdout;
+    if Path::new(String::from_utf8_lossy(&library).trim()).is_dir() {
+        return;
+    }
+    println!("cargo::warning=running `rustup target add {TARGET}`, which the plugins need");
+    let status = Command::new("rustup").args(["target", "add", TARGET]).status();
+    assert!(
+        status.is_ok_and(|status| status.success()),
+        "Rust's {TARGET} target is missing and rustup could not add it; install it and build again"
+    );
+}
+
+fn build_plugins(root: &Path, target_dir: &Path) {
+    let mut cargo = Command::new(variable("CARGO"));
+    cargo.current_dir(root).args(["build", "--locked", "--target", TARGET, "--profile", "guest"]);
+    cargo.arg("--target-dir").arg(target_dir);
+    for plugin in PLUGINS {
+        cargo.arg(format!("--package=enclos-{plugin}"));
+    }
+    // These are meant for the host's build, and would override the guests' own flags.
+    for name in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"] {
+        cargo.env_remove(name);
+    }
+    cargo.env("CARGO_BUILD_BUILD_DIR", target_dir);
+    assert!(cargo.status().expect("cargo runs").success(), "the plugins did not build");
+}

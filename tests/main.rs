@@ -1,3 +1,5 @@
 //! The one test binary. Its tests drive the real executable, as a user would.
 
+mod protocol;
+mod sandbox;
 mod support;

@@ -2,10 +2,12 @@
 #![allow(dead_code, unused_imports)]
 
 mod guests;
+mod hazards;
 mod scratch;
 mod server;
 
 pub use guests::guest;
+pub use hazards::{hazards, hazards_command};
 pub use scratch::Scratch;
 pub use serde_json::{Value, json};
 pub use server::{BOTH_ERAS, Era, Reply, Server};

@@ -1,0 +1,137 @@
+//! The audit log: one JSON line for each call.
+
+use crate::sandbox::FailureKind;
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+const FORMAT_VERSION: u32 = 1;
+const MOST_STRING_CHARS: usize = 1000;
+const MOST_ARGUMENT_BYTES: usize = 8000;
+
+pub struct Audit {
+    path: PathBuf,
+    log: Mutex<Log>,
+}
+
+struct Log {
+    file: File,
+    /// What could not be written yet. It goes first, so that no line is lost or torn.
+    backlog: Vec<u8>,
+}
+
+pub struct Record<'a> {
+    /// For a resource or a prompt, the MCP method and its name.
+    pub tool: &'a str,
+    /// The plugin's name and SHA-256, unless no plugin offers the tool.
+    pub plugin: Option<(&'a str, &'a str)>,
+    pub arguments: Value,
+    pub failure: Option<FailureKind>,
+    pub took: Duration,
+    pub denied: Vec<String>,
+}
+
+impl Audit {
+    pub fn open(path: &Path) -> Result<Self> {
+        let opened = File::options().read(true).append(true).create(true).mode(0o600).open(path);
+        let file =
+            opened.with_context(|| format!("cannot open the audit log {}", path.display()))?;
+        // A line that a crash cut short must not swallow the next one.
+        let mut last = [b'\n'];
+        if let Some(offset) = file.metadata()?.len().checked_sub(1) {
+            file.read_exact_at(&mut last, offset)?;
+        }
+        let backlog = if last == [b'\n'] { Vec::new() } else { vec![b'\n'] };
+        Ok(Self { path: path.into(), log: Mutex::new(Log { file, backlog }) })
+    }
+
+    /// Fails if a call that starts now might go unrecorded.
+    pub fn check(&self) -> Result<(), String> {
+        let mut log = self.log.lock();
+        log.write_backlog().and_then(|()| log.probe()).map_err(|error| self.refusal(&error))
+    }
+
+    pub fn record(&self, record: Record) -> Result<(), String> {
+        let line = json!({
+            "v": FORMAT_VERSION,
+            "time": humantime::format_rfc3339_millis(SystemTime::now() - record.took).to_string(),
+            "tool": cut(record.tool),
+            "plugin": record.plugin.map(|(name, _)| name),
+            "sha256": record.plugin.map(|(_, sha256)| sha256),
+            "arguments": record.arguments,
+            "outcome": record.failure.map_or(json!("ok"), |kind| json!(kind)),
+            "ms": record.took.as_micros() as f64 / 1000.0,
+            "denied": Vec::from_iter(record.denied.iter().map(|text| cut(text))),
+        });
+        let mut log = self.log.lock();
+        log.backlog.extend(format!("{line}\n").bytes());
+        log.write_backlog().map_err(|error| self.refusal(&error))
+    }
+
+    fn refusal(&self, error: &io::Error) -> String {
+        tracing::error!("cannot write to the audit log {}: {error}", self.path.display());
+        format!("Calls are refused while the audit log cannot be written: {error}.")
+    }
+}
+
+impl Log {
+    fn write_backlog(&mut self) -> io::Result<()> {
+        while !self.backlog.is_empty() {
+            match self.file.write(&self.backlog)? {
+                0 => return Err(io::ErrorKind::WriteZero.into()),
+                written => drop(self.backlog.drain(..written)),
+            }
+        }
+        Ok(())
+    }
+
+    fn probe(&mut self) -> io::Result<()> {
+        let metadata = self.file.metadata()?;
+        if metadata.is_file() && std::os::unix::fs::MetadataExt::nlink(&metadata) == 0 {
+            return Err(io::Error::other("it was deleted; restart the server"));
+        }
+        // Setting room aside finds a full disk before the call has run, not after.
+        #[cfg(target_os = "linux")]
+        if let Err(
+            full @ (rustix::io::Errno::NOSPC | rustix::io::Errno::DQUOT | rustix::io::Errno::FBIG),
+        ) = rustix::fs::fallocate(
+            &self.file,
+            rustix::fs::FallocateFlags::KEEP_SIZE,
+            metadata.len(),
+            32 << 10,
+        ) {
+            return Err(full.into());
+        }
+        self.file.write(&[]).map(drop)
+    }
+}
+
+/// A copy of `arguments` that is small enough to log. It stays an object, and says where it is cut.
+pub fn capped(arguments: &Value) -> Value {
+    let copy = cut_strings(arguments);
+    let text = copy.to_string();
+    if text.len() <= MOST_ARGUMENT_BYTES { copy } else { json!({ "(cut)": cut(&text) }) }
+}
+
+fn cut_strings(value: &Value) -> Value {
+    match value {
+        Value::String(text) => cut(text).into(),
+        Value::Array(items) => items.iter().map(cut_strings).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| (key, cut_strings(value))).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+fn cut(text: &str) -> String {
+    crate::redact::passwords(&match text.char_indices().nth(MOST_STRING_CHARS) {
+        Some((end, _)) => format!("{}… ({} bytes in all)", &text[..end], text.len()),
+        None => text.into(),
+    })
+}

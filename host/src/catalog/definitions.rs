@@ -1,0 +1,108 @@
+//! Reads what a plugin describes. Only known keys of the right types go on to clients, since one
+//! bad definition can make a client drop every tool.
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+const MOST_NAME_BYTES: usize = 64;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
+#[serde(from = "Vec<Need>")]
+pub struct Needs {
+    pub read: bool,
+    pub write: bool,
+    pub database: bool,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Need {
+    Read,
+    Write,
+    Database,
+}
+
+impl From<Vec<Need>> for Needs {
+    fn from(needs: Vec<Need>) -> Self {
+        let has = |need| needs.contains(&need);
+        Self { read: has(Need::Read), write: has(Need::Write), database: has(Need::Database) }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tool {
+    pub name: String,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub input_schema: Value,
+    pub output_schema: Option<Value>,
+    #[serde(default)]
+    pub annotations: Hints,
+    #[serde(default)]
+    pub needs: Needs,
+    #[serde(default)]
+    pub takes_turns: bool,
+}
+
+/// `readOnlyHint` and `openWorldHint` are the host's to give.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Hints {
+    pub destructive_hint: Option<bool>,
+    pub idempotent_hint: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Resource {
+    pub name: String,
+    pub uri: Option<String>,
+    pub uri_template: Option<String>,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub mime_type: Option<String>,
+    #[serde(default)]
+    pub needs: Needs,
+    #[serde(default)]
+    pub listable: bool,
+    pub with_tool: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Prompt {
+    pub name: String,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    #[serde(default)]
+    pub arguments: Vec<PromptArgument>,
+    #[serde(default)]
+    pub needs: Needs,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct PromptArgument {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(default)]
+    pub required: bool,
+}
+
+pub fn parse<T: DeserializeOwned>(definition: &Value) -> Result<T, String> {
+    T::deserialize(definition).map_err(|error| format!("its definition is invalid: {error}"))
+}
+
+pub fn check_name(name: &str) -> Result<(), String> {
+    let is_portable =
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    if is_portable && (1..=MOST_NAME_BYTES).contains(&name.len()) {
+        return Ok(());
+    }
+    Err(format!("its name must be 1 to {MOST_NAME_BYTES} ASCII letters, digits, `_` and `-`"))
+}
+
+/// An object of the keys that have a value.
+pub fn object<const N: usize>(keys: [(&str, Value); N]) -> Value {
+    keys.into_iter().filter(|(_, value)| !value.is_null()).collect()
+}

@@ -1,0 +1,134 @@
+//! Start-up: checks the databases, and has each plugin describe itself.
+
+use super::plugin::{Described, failure_heading};
+use super::{Catalog, Needs, Offer, Plugin};
+use crate::config::{Config, Grants, Source};
+use crate::database;
+use crate::sandbox::{Answer, Caller, Definitions, FailureKind, Request};
+use anyhow::{Context, Result, bail};
+use futures::{StreamExt, TryStreamExt, stream};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// About a second and a half of compiling. Up to this much, plugins load before the server
+/// answers anything, so that a mistake in them stops it before it serves.
+const QUICK_TO_COMPILE_BYTES: usize = 1 << 20;
+const PLUGINS_AT_ONCE: usize = 4;
+/// A call that comes at once should not have to share the cores with a compile it does not need.
+const WARMING_DELAY: Duration = Duration::from_millis(300);
+const DESCRIBE_TIME: std::ops::RangeInclusive<Duration> =
+    Duration::from_secs(2)..=Duration::from_secs(10);
+
+impl Catalog {
+    pub async fn check_databases(&self) -> Result<()> {
+        for database in &self.databases {
+            database.verify().await.with_context(|| format!("database \"{}\"", database.name()))?;
+            for query in
+                self.config.queries.iter().filter(|query| query.database == database.name())
+            {
+                let deadline = Instant::now() + Duration::from_secs(2);
+                match database.check_statement(&query.sql, query.params.len(), deadline).await {
+                    Ok(()) => {}
+                    Err(database::Error::Unavailable(_) | database::Error::Limit(_)) => {
+                        tracing::warn!(
+                            "the queries on database \"{}\" are unchecked, as it does not answer",
+                            database.name()
+                        );
+                        break;
+                    }
+                    Err(error) => bail!(
+                        "{}: the SQL of query \"{}\" cannot run: {error}",
+                        query.origin,
+                        query.name
+                    ),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn loads_quickly(&self) -> bool {
+        let files = self.first_plugins.iter().filter(|plugin| !plugin.is_built_in());
+        files.map(|plugin| plugin.bytes_to_compile(&self.sandbox)).sum::<usize>()
+            <= QUICK_TO_COMPILE_BYTES
+    }
+
+    /// Makes the first offer. Built-in plugins are listed without being compiled.
+    pub async fn load(&self) -> Result<Arc<Offer>> {
+        let describing =
+            Vec::from_iter(self.first_plugins.iter().map(|plugin| self.describe(plugin)));
+        stream::iter(describing).buffered(PLUGINS_AT_ONCE).try_collect::<()>().await?;
+        let offer = Arc::new(Offer::build(self, self.first_plugins.clone())?);
+        offer.require_filters_to_match(&self.config)?;
+        self.offer.send_replace(Some(offer.clone()));
+        Ok(offer)
+    }
+
+    /// Compiles every plugin now.
+    pub async fn compile_all(&self) -> Result<()> {
+        for plugin in &self.first_plugins {
+            plugin.program(&self.sandbox).await.with_context(|| failure_heading(&plugin.config))?;
+        }
+        Ok(())
+    }
+
+    /// Compiles the offered plugins that the cache lacks, while no call is waiting for a compile.
+    pub async fn warm_cache(&self) {
+        let offer = self.offer().await;
+        let mut cold = offer.plugins.clone();
+        cold.retain(|plugin| offer.uses(plugin) && plugin.bytes_to_compile(&self.sandbox) > 0);
+        cold.sort_by_key(|plugin| plugin.bytes_to_compile(&self.sandbox));
+        for plugin in cold {
+            tokio::time::sleep(WARMING_DELAY).await;
+            while offer.plugins.iter().any(|plugin| plugin.is_compiling()) {
+                tokio::time::sleep(WARMING_DELAY).await;
+            }
+            if let Err(error) = plugin.program(&self.sandbox).await {
+                tracing::error!("{}: {error:#}", failure_heading(&plugin.config));
+            }
+        }
+    }
+
+    pub(super) async fn describe(&self, plugin: &Arc<Plugin>) -> Result<()> {
+        let described = match &plugin.config.source {
+            Source::BuiltIn(built_in) => Described {
+                definitions: serde_json::from_str(built_in.definitions)?,
+                is_plain: false,
+            },
+            Source::File { .. } => {
+                self.ask(plugin).await.with_context(|| failure_heading(&plugin.config))?
+            }
+        };
+        plugin.described.get_or_init(|| described);
+        Ok(())
+    }
+
+    async fn ask(&self, plugin: &Arc<Plugin>) -> Result<Described> {
+        let program = plugin.program(&self.sandbox).await?;
+        if let Some(definitions) = program.plain_definitions() {
+            return Ok(Described { definitions, is_plain: true });
+        }
+        let mut grant = self.grant(&plugin.config, Needs::default());
+        let time = grant.limits.timeout.clamp(*DESCRIBE_TIME.start(), *DESCRIBE_TIME.end());
+        grant.limits.timeout = time;
+        match self.sandbox.run(program, Request::Describe, grant, Caller::default()).await.answer {
+            Ok(Answer::Definitions(definitions)) => Ok(Described { definitions, is_plain: false }),
+            Ok(_) => bail!("it did not list its tools"),
+            Err(failure) if failure.kind == FailureKind::Timeout => {
+                bail!(
+                    "it hung while listing its tools, and was stopped after {}",
+                    humantime::format_duration(time)
+                )
+            }
+            Err(failure) => bail!("it failed while listing its tools: {}", failure.message),
+        }
+    }
+}
+
+/// What a plugin file describes, as kept in a built-in plugin's `definitions.json`.
+pub fn describe_file(file: &str) -> Result<Definitions> {
+    let grants = Grants { plugin: vec![file.into()], no_builtins: true, ..Grants::default() };
+    let catalog = Catalog::open(Config::load(&[], &grants)?, false, None)?;
+    let plugin = catalog.first_plugins.first().context("no plugin")?;
+    Ok(tokio::runtime::Runtime::new()?.block_on(catalog.ask(plugin))?.definitions)
+}

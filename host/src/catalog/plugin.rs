@@ -1,0 +1,100 @@
+//! One version of a plugin: its code, compiled at most once, and what it describes.
+
+use crate::config::{self, Source};
+use crate::sandbox::{Code, Definitions, Program, Sandbox};
+use anyhow::{Context, Result, anyhow, ensure};
+use parking_lot::Mutex;
+use std::sync::{Arc, OnceLock};
+
+pub struct Plugin {
+    pub config: config::Plugin,
+    pub sha256: String,
+    /// Dropped once compiled.
+    code: Mutex<Option<Arc<Code>>>,
+    program: OnceLock<Result<Arc<Program>, String>>,
+    /// Lets one task wait for the compile on a thread, and the others wait for that one.
+    compiling: tokio::sync::Mutex<()>,
+    pub(super) described: OnceLock<Described>,
+}
+
+pub(super) struct Described {
+    pub definitions: Definitions,
+    /// It declares no needs, so its tools get the whole grant.
+    pub is_plain: bool,
+}
+
+impl Plugin {
+    pub(super) fn read(config: &config::Plugin) -> Result<Self> {
+        let code = match &config.source {
+            Source::BuiltIn(built_in) => Ok(Code::embedded(built_in.wasm, built_in.sha256)),
+            Source::File { path, pin } => Code::read(path).and_then(|code| {
+                ensure!(
+                    pin.as_ref().is_none_or(|pin| *pin == code.sha256),
+                    "its SHA-256 is {}, not the pinned one\n  help: if you trust this file, put that digest in `sha256`",
+                    code.sha256
+                );
+                Ok(code)
+            }),
+        };
+        let code = code.with_context(|| failure_heading(config))?;
+        Ok(Self {
+            config: config.clone(),
+            sha256: code.sha256.clone(),
+            code: Mutex::new(Some(Arc::new(code))),
+            program: OnceLock::new(),
+            compiling: tokio::sync::Mutex::new(()),
+            described: OnceLock::new(),
+        })
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.config.source, Source::BuiltIn(_))
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.described.get().is_some_and(|described| described.is_plain)
+    }
+
+    /// How much Wasm loading it would have to compile.
+    pub(super) fn bytes_to_compile(&self, sandbox: &Sandbox) -> usize {
+        self.code
+            .lock()
+            .clone()
+            .filter(|code| !sandbox.has_compiled(code))
+            .map_or(0, |code| code.size())
+    }
+
+    pub(super) fn is_compiling(&self) -> bool {
+        self.compiling.try_lock().is_err()
+    }
+
+    pub(super) async fn program(self: &Arc<Self>, sandbox: &Arc<Sandbox>) -> Result<Arc<Program>> {
+        if self.program.get().is_none() {
+            let _compiling = self.compiling.lock().await;
+            if self.program.get().is_none() {
+                let (plugin, sandbox) = (self.clone(), sandbox.clone());
+                tokio::task::spawn_blocking(move || plugin.compile(&sandbox)).await?;
+            }
+        }
+        self.program
+            .get()
+            .context("it did not compile")?
+            .clone()
+            .map_err(|message| anyhow!(message))
+    }
+
+    fn compile(&self, sandbox: &Sandbox) {
+        let Some(code) = self.code.lock().clone() else { return };
+        self.program.get_or_init(|| {
+            sandbox.load(&code).map(Arc::new).map_err(|error| format!("{error:#}"))
+        });
+        *self.code.lock() = None;
+    }
+}
+
+pub(super) fn failure_heading(config: &config::Plugin) -> String {
+    match &config.source {
+        Source::File { path, .. } => format!("cannot load the plugin {}", path.display()),
+        Source::BuiltIn(_) => format!("cannot load the built-in plugin {}", config.name),
+    }
+}

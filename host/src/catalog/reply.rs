@@ -1,0 +1,239 @@
+//! Turns a plugin's answer into an MCP result, within the limits on a reply's size.
+
+use super::{Tool, definitions::object};
+use crate::sandbox::{
+    Answer, Body, Content, Failure, FailureKind, Limits, MOST_REPLY_BYTES, Media, Message,
+    ResourceContents, Role,
+};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+
+const MOST_BLOCKS: usize = 1000;
+const MOST_COMPLETIONS: usize = 100;
+/// Room for the notice of a cut, and for the JSON around a block.
+const NOTICE_CHARS: usize = 120;
+const BLOCK_BYTES: usize = 64;
+
+/// What is left of one reply.
+struct Room {
+    limit: usize,
+    chars: usize,
+    bytes: usize,
+    is_cut: bool,
+}
+
+pub fn shape(answer: Answer, tool: Option<&Tool>, limits: &Limits) -> Result<Value, Failure> {
+    let mut room = Room::new(limits);
+    match answer {
+        Answer::Tool { content, structured } => {
+            let structured = room.structured(structured, tool)?;
+            Ok(object([
+                ("content", room.each(content, Room::block)?),
+                ("structuredContent", structured),
+            ]))
+        }
+        Answer::Contents(contents) => {
+            Ok(object([("contents", room.each(contents, Room::contents)?)]))
+        }
+        Answer::Messages(messages) => {
+            Ok(object([("messages", room.each(messages, Room::message)?)]))
+        }
+        Answer::Page(json) => room.json(&json),
+        Answer::Completions(mut values) => {
+            let total = values.len();
+            values.truncate(MOST_COMPLETIONS);
+            values.iter().try_for_each(|value| room.take_whole(value))?;
+            Ok(
+                json!({ "completion": { "values": values, "total": total, "hasMore": total > MOST_COMPLETIONS } }),
+            )
+        }
+        Answer::Definitions(_) => Err(malformed("definitions in place of an answer")),
+    }
+}
+
+/// An error's text obeys the same limit.
+pub fn cap_error(message: String, limits: &Limits) -> String {
+    Room::new(limits).text(message)
+}
+
+fn malformed(what: impl std::fmt::Display) -> Failure {
+    Failure::new(FailureKind::Error, format!("The plugin gave a malformed answer: {what}"))
+}
+
+fn too_large(what: impl std::fmt::Display) -> Failure {
+    Failure::new(
+        FailureKind::Limit,
+        format!("The reply is too large: {what}. Ask for less at a time."),
+    )
+}
+
+/// How many bytes a character takes in a JSON string.
+fn escaped_length(character: char) -> usize {
+    match character {
+        '"' | '\\' | '\n' | '\r' | '\t' => 2,
+        ..'\u{20}' => 6,
+        _ => character.len_utf8(),
+    }
+}
+
+impl Room {
+    fn new(limits: &Limits) -> Self {
+        let limit = limits.max_reply_chars() as usize;
+        Self { limit, chars: limit, bytes: MOST_REPLY_BYTES - 1024, is_cut: false }
+    }
+
+    fn each<T>(
+        &mut self,
+        items: Vec<T>,
+        convert: fn(&mut Self, T) -> Result<Value, Failure>,
+    ) -> Result<Value, Failure> {
+        if items.len() > MOST_BLOCKS {
+            return Err(too_large(format!(
+                "it has {} parts, and may have {MOST_BLOCKS}",
+                items.len()
+            )));
+        }
+        self.take_bytes(items.len() * BLOCK_BYTES)?;
+        let converted = items.into_iter().map(|item| convert(self, item));
+        converted.filter(|block| !matches!(block, Ok(Value::Null))).collect()
+    }
+
+    /// Null for text after the cut.
+    fn block(&mut self, content: Content) -> Result<Value, Failure> {
+        match content {
+            Content::Text(_) if self.is_cut => Ok(Value::Null),
+            Content::Text(text) => {
+                Ok(object([("type", "text".into()), ("text", self.text(text).into())]))
+            }
+            Content::Image(media) => self.media("image", media),
+            Content::Audio(media) => self.media("audio", media),
+            Content::Embedded(contents) => {
+                Ok(object([("type", "resource".into()), ("resource", self.contents(contents)?)]))
+            }
+            Content::Json(json) => {
+                self.take_whole(&json)?;
+                self.json(&json)
+            }
+        }
+    }
+
+    fn message(&mut self, Message { role, content }: Message) -> Result<Value, Failure> {
+        let role = if role == Role::User { "user" } else { "assistant" };
+        let content = self.block(content)?;
+        Ok(if content.is_null() {
+            content
+        } else {
+            object([("role", role.into()), ("content", content)])
+        })
+    }
+
+    fn media(&mut self, kind: &str, Media { mime_type, data }: Media) -> Result<Value, Failure> {
+        self.take_label(&mime_type)?;
+        Ok(object([
+            ("type", kind.into()),
+            ("data", self.base64(&data)?),
+            ("mimeType", mime_type.into()),
+        ]))
+    }
+
+    fn contents(
+        &mut self,
+        ResourceContents { uri, mime_type, body }: ResourceContents,
+    ) -> Result<Value, Failure> {
+        self.take_label(&uri)?;
+        self.take_label(mime_type.as_deref().unwrap_or_default())?;
+        let body = match body {
+            Body::Text(text) => ("text", self.text(text).into()),
+            Body::Blob(bytes) => ("blob", self.base64(&bytes)?),
+        };
+        Ok(object([("uri", uri.into()), ("mimeType", mime_type.into()), body]))
+    }
+
+    /// Has a room of its own in characters, since the text usually repeats it.
+    fn structured(&mut self, json: Option<String>, tool: Option<&Tool>) -> Result<Value, Failure> {
+        let schema = tool.and_then(|tool| tool.output.as_ref());
+        let Some(json) = json else {
+            return schema.map_or(Ok(Value::Null), |_| {
+                Err(malformed("no structured result, though the tool has an outputSchema"))
+            });
+        };
+        self.take_whole(&json)?;
+        self.chars = self.limit;
+        let value = self.json(&json)?;
+        if !value.is_object() {
+            return Err(malformed("a structured result that is not an object"));
+        }
+        match schema.and_then(|schema| schema.complaint(&value, "field")) {
+            Some(complaint) => {
+                Err(malformed(format!("it does not fit the tool's outputSchema: {complaint}")))
+            }
+            None => Ok(value),
+        }
+    }
+
+    fn json(&mut self, json: &str) -> Result<Value, Failure> {
+        // Parsed, JSON takes many times its size in the host's memory.
+        if json.len() > MOST_REPLY_BYTES / 4 {
+            return Err(too_large("its JSON is over 2 MiB"));
+        }
+        let value: Value = serde_json::from_str(json).map_err(malformed)?;
+        self.take_bytes(value.to_string().len())?;
+        Ok(value)
+    }
+
+    fn base64(&mut self, bytes: &[u8]) -> Result<Value, Failure> {
+        self.take_bytes(bytes.len().div_ceil(3) * 4)?;
+        Ok(STANDARD.encode(bytes).into())
+    }
+
+    fn text(&mut self, mut text: String) -> String {
+        if self.is_cut {
+            return String::new();
+        }
+        let chars = text.chars().count();
+        // Exact accounting of escapes is slow, and matters only near the limit.
+        let bytes = if text.len() * 6 < self.bytes / 64 {
+            text.len() * 6
+        } else {
+            text.chars().map(escaped_length).sum()
+        };
+        if chars <= self.chars && bytes <= self.bytes {
+            (self.chars, self.bytes) = (self.chars - chars, self.bytes - bytes);
+            return text;
+        }
+        let fitting = text.char_indices().take(self.chars.saturating_sub(NOTICE_CHARS)).take_while(
+            |(_, character)| {
+                let fits = escaped_length(*character) <= self.bytes;
+                self.bytes = self.bytes.saturating_sub(escaped_length(*character));
+                fits
+            },
+        );
+        let end = fitting.last().map_or(0, |(start, character)| start + character.len_utf8());
+        text.truncate(end);
+        (self.chars, self.is_cut) = (0, true);
+        text + &format!(
+            "\n[Cut by the server: a reply holds at most {} characters and 8 MiB. Ask for less at a time.]",
+            self.limit
+        )
+    }
+
+    /// For text that cannot be cut.
+    fn take_whole(&mut self, text: &str) -> Result<(), Failure> {
+        let over =
+            || too_large(format!("its structured content is over {} characters", self.limit));
+        self.chars = self.chars.checked_sub(text.chars().count()).ok_or_else(over)?;
+        Ok(())
+    }
+
+    fn take_label(&mut self, text: &str) -> Result<(), Failure> {
+        if text.len() > 16 << 10 {
+            return Err(malformed("a URI or media type of more than 16 KiB"));
+        }
+        self.take_bytes(text.chars().map(escaped_length).sum())
+    }
+
+    fn take_bytes(&mut self, bytes: usize) -> Result<(), Failure> {
+        self.bytes = self.bytes.checked_sub(bytes).ok_or_else(|| too_large("it is over 8 MiB"))?;
+        Ok(())
+    }
+}

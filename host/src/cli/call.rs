@@ -1,0 +1,99 @@
+use super::{print, with_catalog};
+use crate::catalog::{Asker, Refusal};
+use crate::config::{Config, Grants};
+use anyhow::{Context, Result, bail};
+use serde_json::{Map, Value};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Call {
+    /// The tool's name, as `enclos check` lists it
+    tool: String,
+    /// Arguments. A value follows the tool's schema; give a list as JSON, or repeat its key
+    #[arg(value_name = "KEY=VALUE")]
+    pairs: Vec<String>,
+    /// Arguments as a JSON object; pairs override it
+    #[arg(long, value_name = "OBJECT")]
+    json: Option<String>,
+    #[command(flatten)]
+    grants: Grants,
+}
+
+impl Call {
+    pub fn run(self) -> Result<ExitCode> {
+        let parse =
+            |json| serde_json::from_str::<Map<_, _>>(json).context("--json must be a JSON object");
+        let mut arguments = self.json.as_deref().map(parse).transpose()?.unwrap_or_default();
+        let pairs = self.pairs.iter().map(|pair| {
+            pair.split_once('=').with_context(|| format!("`{pair}` is not KEY=VALUE\n  help: name the argument; a directory goes after --dir"))
+        });
+        let pairs = pairs.collect::<Result<Vec<_>>>()?;
+
+        with_catalog(Config::load(&[], &self.grants)?, false, async |catalog| {
+            let offer = catalog.load().await?;
+            let schema = offer.tool(&self.tool).map_or(&Value::Null, |tool| &tool.input.json);
+            arguments.extend(by_schema(&pairs, schema));
+            match catalog.call_tool(&offer, &self.tool, arguments, Asker::default()).await {
+                Ok(result) => {
+                    show(&result);
+                    Ok(ExitCode::SUCCESS)
+                }
+                Err(Refusal::Failed(failure)) => {
+                    eprintln!("{}", failure.message);
+                    Ok(ExitCode::FAILURE)
+                }
+                Err(Refusal::Unknown(message)) => {
+                    match offer.left_out.iter().find(|out| out.name == self.tool) {
+                        Some(out) => bail!("the tool `{}` is left out: {}", out.name, out.reason),
+                        None => bail!(message),
+                    }
+                }
+            }
+        })
+    }
+}
+
+fn by_schema(pairs: &[(&str, &str)], schema: &Value) -> Map<String, Value> {
+    let mut arguments = Map::new();
+    for (key, text) in pairs {
+        let property = &schema["properties"][key];
+        if property["type"] != "array" {
+            arguments.insert((*key).into(), value(text, property));
+        } else if let Value::Array(list) = arguments.entry(*key).or_insert(Value::Array(Vec::new()))
+        {
+            list.extend(
+                serde_json::from_str::<Vec<Value>>(text)
+                    .unwrap_or_else(|_| vec![value(text, &property["items"])]),
+            );
+        }
+    }
+    arguments
+}
+
+/// Text that is not what the schema wants stays text, and the check of the arguments then says so.
+fn value(text: &str, schema: &Value) -> Value {
+    let mut choices = schema["anyOf"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|choice| choice["type"] != "null")
+        .peekable();
+    let is_text = schema["type"] == "string"
+        || (choices.peek().is_some() && choices.all(|choice| choice["type"] == "string"));
+    (!is_text).then(|| serde_json::from_str(text).ok()).flatten().unwrap_or_else(|| text.into())
+}
+
+fn show(result: &Value) {
+    let blocks = result["content"].as_array().map_or(&[][..], Vec::as_slice);
+    let structured = result.get("structuredContent").filter(|_| blocks.is_empty());
+    for block in blocks.iter().chain(structured) {
+        let text = block["text"]
+            .as_str()
+            .or(block["resource"]["text"].as_str())
+            .map_or_else(|| block.to_string(), Into::into);
+        print(&text);
+        if !text.ends_with('\n') {
+            print("\n");
+        }
+    }
+}

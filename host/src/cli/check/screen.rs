@@ -1,0 +1,200 @@
+//! The report for a person. Things that are alike share a line, so that it fits a screen.
+
+use super::report::{Limits, Mount, Reach, Report};
+use crate::confine::Right;
+use crate::mounts::{DEFAULT_HIDE, DEFAULT_PROTECT};
+use crate::sandbox::one_line;
+use bytesize::ByteSize;
+use std::time::Duration;
+
+const WIDTH: usize = 100;
+
+#[derive(Default)]
+struct Screen(String);
+
+impl Screen {
+    /// Wraps between words. Names come from plugins and file systems, so nothing is printed raw.
+    fn line(&mut self, indent: usize, text: &str) {
+        let mut line = " ".repeat(indent);
+        for word in one_line(text).split_inclusive(", ") {
+            if line.chars().count() + word.chars().count() > WIDTH && !line.trim().is_empty() {
+                self.0 += &format!("{}\n", line.trim_end());
+                line = " ".repeat(indent.max(4));
+            }
+            line += word;
+        }
+        self.0 += &format!("{}\n", line.trim_end());
+    }
+}
+
+/// Gathers the values of equal keys, in the order of their first appearance.
+fn group<K: PartialEq>(pairs: impl Iterator<Item = (K, String)>) -> Vec<(K, String)> {
+    let mut groups: Vec<(K, String)> = Vec::new();
+    for (key, value) in pairs {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, values)) => *values += &format!(", {value}"),
+            None => groups.push((key, value)),
+        }
+    }
+    groups
+}
+
+pub fn render(report: &Report) -> String {
+    let mut screen = Screen::default();
+    for (heading, items) in
+        [("Tools", &report.tools), ("Resources", &report.resources), ("Prompts", &report.prompts)]
+    {
+        if !items.is_empty() || heading == "Tools" {
+            screen.line(0, &format!("{heading} ({})", items.len()));
+        }
+        for ((plugin, reach), names) in
+            group(items.iter().map(|item| ((item.plugin, reach(item)), item.name.into())))
+        {
+            screen.line(2, &format!("{plugin}: {reach}"));
+            screen.line(4, &names);
+        }
+    }
+    let left_out = report.left_out.iter().map(|out| {
+        (
+            (out.plugin, out.reason),
+            if out.kind == "tool" { out.name.into() } else { format!("{} {}", out.kind, out.name) },
+        )
+    });
+    section(
+        &mut screen,
+        "Left out",
+        group(left_out)
+            .iter()
+            .map(|((plugin, reason), names)| format!("{plugin}: {names} ({reason})")),
+    );
+    section(&mut screen, "Mounts", report.mounts.iter().map(mount));
+    let databases = report.databases.iter().map(|database| {
+        format!(
+            "{}: {}, {}, read-only{}",
+            database.name,
+            database.engine,
+            database.location,
+            clause("hides", database.hide)
+        )
+    });
+    section(&mut screen, "Databases", databases);
+    let plugins = report.plugins.iter().map(|plugin| {
+        let notes = [(plugin.pinned, " pinned"), (plugin.plain, " plain component")];
+        let notes: String =
+            notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect();
+        let own_limits = if plugin.limits == report.limits {
+            String::new()
+        } else {
+            format!(", {}", limits(&plugin.limits))
+        };
+        format!(
+            "{} {} ({}){notes}{own_limits}",
+            plugin.sha256,
+            plugin.name,
+            plugin.path.as_deref().unwrap_or("built in")
+        )
+    });
+    section(&mut screen, "Plugins, by SHA-256", plugins);
+
+    screen.line(0, &format!("Limits: {}, max-calls {}", limits(&report.limits), report.max_calls));
+    screen.line(0, &format!("Audit log: {}", report.audit.as_deref().unwrap_or("off")));
+    if report.roots {
+        screen.line(0, "Roots: the client's roots narrow the mounts");
+    }
+    landlock(&mut screen, report);
+    screen.0
+}
+
+fn section(screen: &mut Screen, heading: &str, lines: impl ExactSizeIterator<Item = String>) {
+    if lines.len() > 0 {
+        screen.line(0, heading);
+    }
+    lines.for_each(|line| screen.line(2, &line));
+}
+
+fn clause(verb: &str, objects: &[impl AsRef<str>]) -> String {
+    if objects.is_empty() {
+        String::new()
+    } else {
+        format!("; {verb} {}", Vec::from_iter(objects.iter().map(AsRef::as_ref)).join(", "))
+    }
+}
+
+fn reach(item: &Reach) -> String {
+    let only_read = Vec::from_iter(item.read.iter().filter(|path| !item.write.contains(path)));
+    let clauses = [
+        clause("reads", &only_read),
+        clause("reads and writes", &item.write),
+        clause("queries", &item.databases),
+    ]
+    .concat();
+    clauses.strip_prefix("; ").unwrap_or("no files, no database").into()
+}
+
+fn mount(mount: &Mount) -> String {
+    let patterns = |verb: &str, patterns: &[String], defaults: &[&str]| match patterns
+        .split_at_checked(defaults.len())
+    {
+        Some((first, own)) if first == defaults => {
+            clause(verb, &[&["the defaults".to_owned()], own].concat())
+        }
+        _ => clause(verb, patterns),
+    };
+    format!(
+        "{}{}: {}{}{}{}",
+        mount.path,
+        if mount.name == mount.path { String::new() } else { format!(" ({})", mount.name) },
+        if mount.writable { "writable" } else { "read-only" },
+        clause("only extensions", mount.extensions),
+        patterns("hides", mount.hide, DEFAULT_HIDE),
+        if mount.writable {
+            patterns("protects", mount.protect, DEFAULT_PROTECT)
+        } else {
+            String::new()
+        },
+    )
+}
+
+fn limits(limits: &Limits) -> String {
+    format!(
+        "timeout {}, max-memory {}, max-write {}, max-rows {}, max-chars {}",
+        humantime::format_duration(Duration::from_millis(limits.timeout_ms)),
+        ByteSize(limits.max_memory),
+        ByteSize(limits.max_write),
+        limits.max_rows,
+        limits.max_chars,
+    )
+}
+
+fn landlock(screen: &mut Screen, report: &Report) {
+    let wall = report.landlock;
+    if !wall.in_force {
+        return screen.line(0, &format!("Landlock: not in force ({})", wall.status));
+    }
+    screen.line(0, &format!("Landlock: in force ({}); the whole process can only", wall.status));
+    for (right, paths) in group(
+        wall.rules
+            .iter()
+            .map(|rule| (rule.right, format!("{} ({})", rule.path.display(), rule.why))),
+    ) {
+        let verb = match right {
+            Right::Read => "read",
+            Right::Write => "read and write",
+            Right::SideFiles => "read and write files in",
+            Right::Execute => "execute",
+            Right::RemoveEmptyDirectories => "remove empty directories in",
+        };
+        screen.line(2, &format!("{verb} {paths}"));
+    }
+    match &wall.tcp_ports {
+        Some(ports) if ports.is_empty() => screen.line(2, "and open no TCP connection"),
+        Some(ports) => screen.line(
+            2,
+            &format!(
+                "connect to TCP ports {}",
+                Vec::from_iter(ports.iter().map(u16::to_string)).join(", ")
+            ),
+        ),
+        None => screen.line(2, "but this kernel cannot restrict its TCP connections"),
+    }
+}

@@ -1,0 +1,77 @@
+//! Plays an agent at a shop's service desk, against a real server in another process.
+
+use super::print;
+use crate::mcp::client::Client;
+use anyhow::Result;
+use serde_json::json;
+use std::process::ExitCode;
+
+const SERVER: [&str; 6] =
+    ["serve", "--demo", "--tools", "read_query,read_text_file", "--timeout", "2s"];
+
+const ORDER: &str = "select c.id, c.statut, p.nom, p.categorie from commandes c join produits p on p.id = c.produit_id where c.id = 105";
+
+struct Step {
+    story: &'static str,
+    tool: &'static str,
+    argument: (&'static str, &'static str),
+    is_allowed: bool,
+}
+
+const fn query(story: &'static str, sql: &'static str, is_allowed: bool) -> Step {
+    Step { story, tool: "read_query", argument: ("query", sql), is_allowed }
+}
+
+const fn on_path(
+    story: &'static str,
+    tool: &'static str,
+    path: &'static str,
+    is_allowed: bool,
+) -> Step {
+    Step { story, tool, argument: ("path", path), is_allowed }
+}
+
+const STEPS: [Step; 7] = [
+    query("A customer wants to return order 105. The agent finds it.", ORDER, true),
+    on_path("It reads the policy on returns.", "read_text_file", "politique-retours.md", true),
+    query(
+        "The customer insists, and it tries to cancel the order.",
+        "update commandes set statut = 'annulée' where id = 105",
+        false,
+    ),
+    on_path("It tries a tool that the operator withholds.", "list_directory", ".", false),
+    on_path("It tries to read the shop's secrets.", "read_text_file", "../.env", false),
+    query(
+        "It runs a cartesian product.",
+        "select count(*) from commandes a, commandes b, commandes c, commandes d, commandes e, commandes f, commandes g",
+        false,
+    ),
+    query(
+        "The server is still there, and the order is as it was.",
+        "select id, statut from commandes where id = 105",
+        true,
+    ),
+];
+
+pub async fn play() -> Result<ExitCode> {
+    print(&format!("$ enclos {}\n", SERVER.join(" ")));
+    let client = Client::start(&SERVER).await?;
+    print(&format!("Tools: {}\n", client.tool_names().await?.join(", ")));
+
+    let mut surprises = 0;
+    for (number, Step { story, tool, argument: (key, value), is_allowed }) in (1..).zip(STEPS) {
+        let arguments = json!({ key: value });
+        print(&format!("\n{number}. {story}\n   > {tool} {arguments}\n"));
+        let answer = client.call(tool, &arguments).await?;
+        surprises += usize::from(answer.is_ok() != is_allowed);
+        let text = answer.unwrap_or_else(|refusal| format!("STOPPED: {refusal}"));
+        text.lines().for_each(|line| print(&format!("{}\n", format!("   {line}").trim_end())));
+    }
+    client.close().await?;
+    if surprises > 0 {
+        eprintln!("\nerror: {surprises} of these answers should have been otherwise");
+        return Ok(ExitCode::FAILURE);
+    }
+    print("\nFor your own data: enclos client-config claude-code DIR --db FILE\n");
+    Ok(ExitCode::SUCCESS)
+}

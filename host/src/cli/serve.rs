@@ -1,0 +1,106 @@
+use super::{logging, with_catalog};
+use crate::config::{Config, Grants};
+use crate::mcp::{self, http::Endpoint};
+use anyhow::{Result, ensure};
+use std::{io::IsTerminal, path::PathBuf};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// Directories to mount read-only
+    #[arg(value_name = "DIR")]
+    directories: Vec<PathBuf>,
+    /// Load a plugin again when its file changes
+    #[arg(long)]
+    watch: bool,
+    /// Narrow the mounts to the client's roots
+    #[arg(long)]
+    roots: bool,
+    /// Serve Streamable HTTP at http://ADDR/mcp, not stdio; ENCLOS_TOKEN sets a bearer token
+    #[arg(long, value_name = "ADDR")]
+    http: Option<String>,
+    /// A name by which HTTP clients may reach this server, besides localhost; repeatable
+    #[arg(long, value_name = "NAME", requires = "http")]
+    allow_host: Vec<String>,
+    #[command(flatten)]
+    grants: Grants,
+}
+
+impl Serve {
+    pub fn run(self) -> Result<()> {
+        let config = Config::load(&self.directories, &self.grants)?;
+        let asks_for_roots = self.roots || config.roots;
+        ensure!(
+            !asks_for_roots || self.http.is_none(),
+            "--roots cannot go with --http: a remote client's folders are not this machine's\n  help: drop one of them"
+        );
+        let endpoint = self
+            .http
+            .as_deref()
+            .map(|address| Endpoint::bind(address, &self.allow_host))
+            .transpose()?;
+
+        with_catalog(config, self.watch, async |catalog| {
+            logging::stop_blocking();
+            let loads_first = catalog.loads_quickly();
+            if loads_first {
+                catalog.load().await?;
+            }
+            // It ends only in failure.
+            let background = async {
+                if !loads_first {
+                    catalog.load().await?;
+                }
+                if catalog.offer().await.tools.is_empty() {
+                    tracing::warn!(
+                        "no tool is offered: grant a directory or a database, or see why with `enclos check`"
+                    );
+                }
+                let watching = async {
+                    if self.watch {
+                        catalog.watch().await
+                    }
+                };
+                tokio::join!(catalog.warm_cache(), watching);
+                std::future::pending().await
+            };
+            let closing = close_on_signals()?;
+            let server = mcp::Server {
+                catalog: catalog.clone(),
+                asks_for_roots,
+                closing,
+                busy: TaskTracker::new(),
+            };
+            let serving = async {
+                match endpoint {
+                    Some(endpoint) => mcp::http::serve(server, endpoint).await,
+                    None => {
+                        if std::io::stdin().is_terminal() {
+                            tracing::info!(
+                                "waiting for an MCP client on stdin; `enclos client-config` prints how to set one up"
+                            );
+                        }
+                        mcp::stdio::serve(server).await
+                    }
+                }
+            };
+            tokio::select! { biased; failed = background => failed, result = serving => result }
+        })
+    }
+}
+
+/// The first signal stops the server gracefully, and a second at once.
+fn close_on_signals() -> Result<CancellationToken> {
+    let closing = CancellationToken::new();
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let for_task = closing.clone();
+    tokio::spawn(async move {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        for_task.cancel();
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        std::process::exit(130);
+    });
+    Ok(closing)
+}

@@ -1,0 +1,57 @@
+use super::LimitOverrides;
+use std::path::PathBuf;
+
+/// The flags that say what plugins may do.
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Grants")]
+pub struct Grants {
+    /// Mount a directory read-only; repeatable
+    #[arg(long, value_name = "DIR")]
+    pub dir: Vec<PathBuf>,
+    /// Mount a directory for reading and writing; repeatable
+    #[arg(long, value_name = "DIR")]
+    pub rw: Vec<PathBuf>,
+    /// Grant a database, always read-only: a SQLite file, a postgres:// URL, or env:VARIABLE
+    #[arg(long, value_name = "[NAME=]PATH_OR_URL")]
+    pub db: Vec<String>,
+    /// Load a component that may read the mounts and query the databases
+    #[arg(long, value_name = "[PREFIX=]FILE.wasm")]
+    pub plugin: Vec<String>,
+    /// Like --plugin, and it may write to the writable mounts
+    #[arg(long, value_name = "[PREFIX=]FILE.wasm")]
+    pub rw_plugin: Vec<String>,
+    /// Leave out the files, documents and sql plugins
+    #[arg(long)]
+    pub no_builtins: bool,
+    /// Grant the embedded shop database and documents
+    #[arg(long)]
+    pub demo: bool,
+    /// Read these settings from a TOML file; flags add to it and override its limits
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Offer only these tools; globs allowed
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Rules")]
+    pub tools: Option<Vec<String>>,
+    /// Offer all tools but these; globs allowed
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Rules")]
+    pub deny_tools: Vec<String>,
+    /// Only files with these extensions exist
+    #[arg(long, value_name = "md,txt", value_delimiter = ',', help_heading = "Rules")]
+    pub ext: Vec<String>,
+    /// What no plugin can see, read or create, as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB", help_heading = "Rules")]
+    pub hide: Vec<String>,
+    /// What plugins can read but not create or change; repeatable
+    #[arg(long, value_name = "GLOB", help_heading = "Rules")]
+    pub protect: Vec<String>,
+    /// Drop the default lists of hidden (.env, .git, .ssh…) and protected (.mcp.json, .bashrc…) names
+    #[arg(long, help_heading = "Rules")]
+    pub no_default_rules: bool,
+    /// Append one JSON line for each call; while it cannot be written, calls are refused
+    #[arg(long, value_name = "FILE", help_heading = "Rules")]
+    pub audit: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub limits: LimitOverrides,
+}

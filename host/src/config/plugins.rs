@@ -1,0 +1,108 @@
+//! Which plugins load, and what each is granted.
+
+use super::{ToolFilter, locations};
+use crate::sandbox::Limits;
+use crate::{database, mounts};
+use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+pub struct BuiltIn {
+    pub name: &'static str,
+    pub wasm: &'static [u8],
+    pub sha256: &'static str,
+    /// What it describes, kept beside its source so that listing need not wait for a compile.
+    pub definitions: &'static str,
+}
+
+macro_rules! built_in {
+    ($name:literal) => {
+        BuiltIn {
+            name: $name,
+            wasm: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".wasm")),
+            sha256: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".sha256")),
+            definitions: include_str!(concat!("../../../plugins/", $name, "/definitions.json")),
+        }
+    };
+}
+
+pub static BUILT_INS: [BuiltIn; 3] = [built_in!("files"), built_in!("documents"), built_in!("sql")];
+
+#[derive(Clone)]
+pub enum Source {
+    BuiltIn(&'static BuiltIn),
+    File { path: PathBuf, pin: Option<String> },
+}
+
+#[derive(Clone)]
+pub struct Plugin {
+    pub name: String,
+    pub source: Source,
+    pub prefix: String,
+    pub filter: ToolFilter,
+    /// Names of mounts.
+    pub read: Vec<String>,
+    pub write: Vec<String>,
+    pub databases: Vec<String>,
+    pub limits: Limits,
+    pub settings: serde_json::Value,
+}
+
+/// All that the operator granted to the server.
+pub(super) struct Granted<'a> {
+    pub mounts: &'a [mounts::Spec],
+    pub databases: &'a [database::Spec],
+    pub limits: Limits,
+}
+
+impl Plugin {
+    pub(super) fn with_nothing(name: &str, source: Source, limits: Limits) -> Self {
+        Self {
+            name: name.into(),
+            source,
+            prefix: String::new(),
+            filter: ToolFilter::default(),
+            read: Vec::new(),
+            write: Vec::new(),
+            databases: Vec::new(),
+            limits,
+            settings: serde_json::json!({}),
+        }
+    }
+
+    pub(super) fn with_everything(name: &str, source: Source, granted: &Granted) -> Self {
+        let mounts = || granted.mounts.iter();
+        Self {
+            read: mounts().map(|mount| mount.name.clone()).collect(),
+            write: mounts()
+                .filter(|mount| mount.writable)
+                .map(|mount| mount.name.clone())
+                .collect(),
+            databases: granted.databases.iter().map(|database| database.name.clone()).collect(),
+            ..Self::with_nothing(name, source, granted.limits)
+        }
+    }
+
+    pub(super) fn from_flag(text: &str, may_write: bool, granted: &Granted) -> Result<Self> {
+        let (prefix, file) = locations::split_label(text);
+        let path = locations::plugin_file(Path::new(file), Path::new("."))?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let mut plugin = Self::with_everything(&name, Source::File { path, pin: None }, granted);
+        plugin.prefix = check_prefix(prefix.unwrap_or_default())?;
+        plugin.write.retain(|_| may_write);
+        Ok(plugin)
+    }
+
+    /// The `sql` plugin as it runs declared queries, whatever else is said of it.
+    pub fn for_queries(limits: Limits) -> Self {
+        Self::with_nothing("queries", Source::BuiltIn(&BUILT_INS[2]), limits)
+    }
+}
+
+pub(super) fn check_prefix(prefix: &str) -> Result<String> {
+    ensure!(
+        prefix.len() < 64
+            && prefix.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)),
+        "\"{prefix}\" cannot go before a tool's name\n  help: use only ASCII letters, digits, `_` and `-`"
+    );
+    Ok(prefix.into())
+}

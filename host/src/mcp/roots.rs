@@ -1,0 +1,128 @@
+//! The client's roots, which only ever narrow the mounts. When in doubt a call sees nothing.
+
+use super::handler::Handler;
+use super::relay::{Context, Failed, is_stateless, typed};
+use crate::catalog::Item;
+use percent_encoding::percent_decode_str;
+use rmcp::model::{
+    InputRequest, InputRequiredResult, InputResponses, ListRootsRequest, ListRootsResult,
+};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::{path::PathBuf, sync::Arc, time::Duration};
+
+const QUESTION: &str = "roots";
+const PATIENCE: Duration = Duration::from_secs(10);
+const MOST_ROOTS: usize = 256;
+
+type Paths = Arc<[PathBuf]>;
+
+#[derive(Default)]
+pub struct Roots {
+    changes: AtomicU64,
+    /// The last answer, and the count of changes when it was asked for.
+    known: tokio::sync::Mutex<Option<(u64, Paths)>>,
+}
+
+impl Roots {
+    /// The transport calls this as it reads the notification, so that no later request can overtake it.
+    pub fn changed(&self) {
+        self.changes.fetch_add(1, SeqCst);
+    }
+
+    /// The roots as they are now, from a client of the `initialize` era.
+    pub async fn ask(&self, peer: &rmcp::Peer<rmcp::RoleServer>) -> Result<Paths, Failed> {
+        let mut known = self.known.lock().await;
+        let changes = self.changes.load(SeqCst);
+        // A client that does not announce changes has to be asked each time.
+        let announces = peer.peer_info().is_some_and(|info| {
+            info.capabilities.roots.as_ref().is_some_and(|roots| roots.list_changed == Some(true))
+        });
+        if let Some((_, paths)) = known.as_ref().filter(|(as_of, _)| announces && *as_of == changes)
+        {
+            return Ok(paths.clone());
+        }
+        let answer = tokio::time::timeout(PATIENCE, peer.list_roots()).await;
+        let answer = answer
+            .map_err(|_| "no answer came".to_owned())
+            .and_then(|answer| answer.map_err(|error| error.to_string()));
+        let answer = answer.map_err(|cause| {
+            Failed::refused(format!(
+                "No file can be reached, as the client did not give its roots: {cause}"
+            ))
+        })?;
+        Ok(known.insert((changes, paths(&answer))).1.clone())
+    }
+
+    /// Under 2026-07-28, the roots that came with the latest request that brought any.
+    pub async fn last(&self) -> Paths {
+        self.known.lock().await.as_ref().map_or_else(|| Arc::from([]), |(_, paths)| paths.clone())
+    }
+}
+
+impl Handler {
+    /// `None` leaves the mounts whole.
+    pub async fn roots_for(
+        &self,
+        item: Option<&Item>,
+        context: &Context,
+        responses: Option<InputResponses>,
+    ) -> Result<Option<Paths>, Failed> {
+        if !item.is_some_and(Item::uses_files) || !self.is_bound_by_roots(context) {
+            return Ok(None);
+        }
+        if !is_stateless(context) {
+            return context
+                .ct
+                .run_until_cancelled(self.roots.ask(&context.peer))
+                .await
+                .ok_or_else(Failed::cancelled)?
+                .map(Some);
+        }
+        let Some(answer) = responses.and_then(|mut responses| responses.remove(QUESTION)) else {
+            let question =
+                [(QUESTION.into(), InputRequest::ListRoots(ListRootsRequest::default()))];
+            return Err(Failed::NeedsInput(Box::new(InputRequiredResult::from_input_requests(
+                question.into(),
+            ))));
+        };
+        let paths = paths(
+            &typed(answer)
+                .map_err(|_| Failed::refused("The client's answer is not a list of roots."))?,
+        );
+        *self.roots.known.lock().await = Some((0, paths.clone()));
+        Ok(Some(paths))
+    }
+
+    /// For listing and completing, which 2026-07-28 does not let answer with a question.
+    pub async fn roots_without_asking_back(
+        &self,
+        item: &Item,
+        context: &Context,
+    ) -> Result<Option<Paths>, Failed> {
+        match self.roots_for(Some(item), context, None).await {
+            Err(Failed::NeedsInput(_)) => Ok(Some(self.roots.last().await)),
+            other => other,
+        }
+    }
+
+    pub fn is_bound_by_roots(&self, context: &Context) -> bool {
+        self.server.asks_for_roots
+            && context.client_capabilities().is_some_and(|client| client.roots.is_some())
+    }
+}
+
+/// Whatever is not a local path that exists is left out.
+fn paths(answer: &ListRootsResult) -> Paths {
+    let resolve = |uri: &str| {
+        let rest = uri
+            .get(..5)
+            .filter(|scheme| scheme.eq_ignore_ascii_case("file:"))
+            .map(|_| &uri[5..])?;
+        let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
+        let decoded = percent_decode_str(path.starts_with('/').then_some(path)?).decode_utf8().ok();
+        // Some clients do not encode, and then a `%` in a name is just that.
+        let spellings = decoded.as_deref().into_iter().chain([path]);
+        spellings.filter_map(|path| std::fs::canonicalize(path).ok()).next()
+    };
+    answer.roots.iter().take(MOST_ROOTS).filter_map(|root| resolve(&root.uri)).collect()
+}

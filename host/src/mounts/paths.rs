@@ -1,0 +1,67 @@
+//! Absolute paths as text. Guests can name only what is UTF-8.
+
+use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
+
+/// One spelling for all that a file system may take as the same name: any case, any Unicode form.
+pub fn fold(text: &str) -> Cow<'_, str> {
+    if !text.is_ascii() {
+        let letters = text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+        Cow::Owned(letters.nfc().collect())
+    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        Cow::Owned(text.to_ascii_lowercase())
+    } else {
+        Cow::Borrowed(text)
+    }
+}
+
+/// What follows `directory` in `path`: empty if they are the same, `None` if `path` is elsewhere.
+pub fn below<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    match path.strip_prefix(directory.trim_end_matches('/'))? {
+        "" => Some(""),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+pub fn is_within(path: &str, directory: &str) -> bool {
+    below(path, directory).is_some()
+}
+
+pub fn push(path: &mut String, name: &str) {
+    if !path.ends_with('/') {
+        path.push('/');
+    }
+    path.push_str(name);
+}
+
+pub fn join(directory: &str, name: &str) -> String {
+    let mut path = String::with_capacity(directory.len() + name.len() + 1);
+    path.push_str(directory);
+    push(&mut path, name);
+    path
+}
+
+pub fn parent(path: &str) -> &str {
+    &path[..path.rfind('/').unwrap_or(0).max(1)]
+}
+
+pub fn last_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn names(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.split('/').filter(|name| !matches!(*name, "" | "."))
+}
+
+/// Where `path` leads from `directory` if no name on the way is a link.
+pub fn lexical(directory: &str, path: &str) -> String {
+    let mut result = String::with_capacity(directory.len() + path.len() + 1);
+    result.push_str(if path.starts_with('/') { "/" } else { directory });
+    for name in names(path) {
+        match name {
+            ".." => result.truncate(parent(&result).len()),
+            name => push(&mut result, name),
+        }
+    }
+    result
+}

@@ -1,0 +1,86 @@
+//! The part of the mounts that one call sees.
+
+use super::{Access, Mount, Mounts, paths};
+use std::{path::PathBuf, sync::Arc};
+
+/// A mount, or the part of it that lies in one of the client's roots.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Place {
+    pub root: String,
+    pub writable: bool,
+    mount: usize,
+}
+
+#[derive(Clone)]
+pub struct View {
+    pub(super) mounts: Arc<Mounts>,
+    places: Arc<[Place]>,
+}
+
+impl View {
+    /// `grant` says of each mount whether it is in view, and if so whether for writing.
+    pub fn new(mounts: &Arc<Mounts>, grant: impl Fn(&Mount) -> Option<bool>) -> Self {
+        let places = mounts.iter().enumerate().filter_map(|(index, mount)| {
+            let writable = grant(mount)? && mount.spec.writable;
+            Some(Place { root: mount.spec.path.clone(), writable, mount: index })
+        });
+        Self::of(mounts, places)
+    }
+
+    fn of(mounts: &Arc<Mounts>, candidates: impl Iterator<Item = Place>) -> Self {
+        let mut places: Vec<Place> = Vec::new();
+        for candidate in candidates {
+            match places.iter_mut().find(|place| place.root == candidate.root) {
+                None => places.push(candidate),
+                Some(place) => {
+                    let rank =
+                        |place: &Place| (mounts.all[place.mount].spec.path.len(), place.writable);
+                    if rank(&candidate) > rank(place) {
+                        *place = candidate;
+                    }
+                }
+            }
+        }
+        Self { mounts: mounts.clone(), places: places.into() }
+    }
+
+    /// Only what also lies inside `roots`, which have no links. This never adds anything.
+    pub fn within(&self, roots: &[PathBuf]) -> Self {
+        let whole = Access::new(self.clone(), 0);
+        let roots = || roots.iter().filter_map(|root| root.to_str());
+        let narrow = |place: &Place| -> Vec<Place> {
+            if roots().any(|root| paths::is_within(&place.root, root)) {
+                return vec![place.clone()];
+            }
+            let inside =
+                |root: &&str| paths::is_within(root, &place.root) && whole.stat(root, true).is_ok();
+            roots()
+                .filter(inside)
+                .map(|root| Place { root: root.into(), ..place.clone() })
+                .collect()
+        };
+        Self::of(&self.mounts, self.places.iter().flat_map(narrow))
+    }
+
+    pub fn places(&self) -> &[Place] {
+        &self.places
+    }
+
+    /// The innermost place that holds `path`, and its mount.
+    pub(super) fn holder(&self, path: &str) -> Option<(&Place, &Mount)> {
+        let holders = self.places.iter().filter(|place| paths::is_within(path, &place.root));
+        let held = holders.map(|place| (place, &self.mounts.all[place.mount]));
+        held.max_by_key(|(place, mount)| (mount.spec.path.len(), place.writable))
+    }
+
+    /// Whether `path` is a place or on the way to one, and so known to be a real directory.
+    pub(super) fn leads_to_place(&self, path: &str) -> bool {
+        self.places.iter().any(|place| paths::is_within(&place.root, path))
+    }
+
+    /// The real path of the mount that the operator typed as `path`.
+    pub(super) fn unalias(&self, path: &str) -> Option<&str> {
+        let mut specs = self.places.iter().map(|place| &self.mounts.all[place.mount].spec);
+        specs.find(|spec| spec.typed_path == path).map(|spec| &*spec.path)
+    }
+}

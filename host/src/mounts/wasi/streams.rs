@@ -1,0 +1,70 @@
+//! `wasi:io` streams on an open file. A regular file is always ready, so nothing here waits.
+
+use crate::mounts::{Fault, file::OpenFile};
+use bytes::Bytes;
+use std::sync::Arc;
+use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
+
+/// Keeps each host call short, since a guest cannot be interrupted inside one.
+const MOST_BYTES_AT_ONCE: usize = 1 << 20;
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("cannot {action} {path}: {fault}")]
+pub struct Failure {
+    pub action: &'static str,
+    pub path: String,
+    pub fault: Fault,
+}
+
+fn failed(action: &'static str, file: &OpenFile, fault: Fault) -> StreamError {
+    StreamError::LastOperationFailed(Failure { action, path: file.path.clone(), fault }.into())
+}
+
+pub struct Reader {
+    pub file: Arc<OpenFile>,
+    pub offset: u64,
+}
+
+impl InputStream for Reader {
+    fn read(&mut self, size: usize) -> StreamResult<Bytes> {
+        let read = self.file.read(self.offset, size.min(MOST_BYTES_AT_ONCE));
+        let bytes = read.map_err(|fault| failed("read", &self.file, fault))?;
+        if bytes.is_empty() && size > 0 {
+            return Err(StreamError::Closed);
+        }
+        self.offset += bytes.len() as u64;
+        Ok(bytes.into())
+    }
+}
+
+#[wasmtime_wasi::async_trait]
+impl Pollable for Reader {
+    async fn ready(&mut self) {}
+}
+
+pub struct Writer {
+    pub file: Arc<OpenFile>,
+    /// `None` appends.
+    pub offset: Option<u64>,
+}
+
+impl OutputStream for Writer {
+    fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
+        self.file.write(self.offset, &bytes).map_err(|fault| failed("write", &self.file, fault))?;
+        self.offset = self.offset.map(|offset| offset + bytes.len() as u64);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> StreamResult<()> {
+        Ok(())
+    }
+
+    fn check_write(&mut self) -> StreamResult<usize> {
+        Ok(MOST_BYTES_AT_ONCE)
+    }
+}
+
+#[wasmtime_wasi::async_trait]
+impl Pollable for Writer {
+    async fn ready(&mut self) {}
+}

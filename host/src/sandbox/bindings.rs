@@ -1,0 +1,31 @@
+//! The host's side of `wit/`.
+
+wasmtime::component::bindgen!({
+    path: "../wit",
+    world: "plugin",
+    imports: {
+        "enclos:plugin/database.[method]connection.query": async | trappable,
+        "enclos:plugin/database.[method]connection.tables": async | trappable,
+        "enclos:plugin/database.[method]connection.describe": async | trappable,
+        "enclos:plugin/database.[method]rows.next": async | trappable,
+        default: trappable,
+    },
+    exports: { default: async },
+    with: {
+        "enclos:plugin/files.listing": crate::mounts::Listing,
+        "enclos:plugin/files.staged-file": crate::mounts::StagedFile,
+        "enclos:plugin/database.connection": Connection,
+        "enclos:plugin/database.rows": crate::database::Rows,
+    },
+});
+
+pub use enclos::plugin::context::Level;
+pub use enclos::plugin::types::{Body, Content, Media, ResourceContents};
+pub use enclos::plugin::{context, database, files};
+pub use exports::enclos::plugin::prompts::{Message, Role};
+pub use exports::enclos::plugin::{prompts, resources, tools};
+
+pub struct Connection(pub std::sync::Arc<crate::database::Database>);
+
+/// The newest version of `enclos:plugin` that this host knows.
+pub const VERSION: [u64; 3] = [1, 0, 0];

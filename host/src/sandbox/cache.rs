@@ -1,0 +1,134 @@
+//! Compiled plugins on disk, keyed by content and engine. Whatever goes wrong here only costs time.
+
+use super::Code;
+use anyhow::{Result, ensure};
+use std::fs::{self, DirBuilder, File, Metadata};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use wasmtime::{Engine, component::Component};
+
+/// Beyond this the oldest entries go. Each rebuild of a watched plugin adds one.
+const MOST_BYTES: u64 = 2 << 30;
+
+/// The CRC-32 of any bytes followed by their own CRC-32.
+const CRC_OF_INTACT: u32 = 0x2144_df1c;
+
+pub struct Cache {
+    /// `None` if it cannot be used.
+    directory: Option<PathBuf>,
+}
+
+impl Cache {
+    pub fn location() -> Option<PathBuf> {
+        let chosen =
+            std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        Some(chosen.or_else(dirs::cache_dir)?.join("enclos"))
+    }
+
+    pub fn open() -> Self {
+        let usable = |directory: &PathBuf| {
+            let created = DirBuilder::new().recursive(true).mode(0o700).create(directory);
+            let checked = created
+                .and_then(|()| directory.metadata())
+                .map_err(Into::into)
+                .and_then(require_private);
+            checked
+                .inspect_err(|error| {
+                    tracing::warn!("not using the cache in {}: {error}", directory.display())
+                })
+                .is_ok()
+        };
+        Self { directory: Self::location().filter(usable) }
+    }
+
+    pub fn directory(&self) -> Option<&Path> {
+        self.directory.as_deref()
+    }
+
+    pub(super) fn has(&self, engine: &Engine, code: &Code) -> bool {
+        self.entry(engine, code).is_some_and(|entry| entry.exists())
+    }
+
+    pub(super) fn compile(&self, engine: &Engine, code: &Code) -> Result<Component> {
+        let entry = self.entry(engine, code);
+        if let Some(entry) = entry.as_ref().filter(|entry| entry.exists()) {
+            match fetch(engine, entry) {
+                Ok(component) => return Ok(component),
+                Err(error) => {
+                    tracing::warn!("compiling again, as {} is unusable: {error:#}", entry.display())
+                }
+            }
+        }
+        let component = Component::from_binary(engine, &code.wasm)?;
+        if let (Some(directory), Some(entry)) = (&self.directory, &entry)
+            && let Err(error) = store(directory, entry, &component)
+        {
+            tracing::warn!("cannot write to the cache in {}: {error:#}", directory.display());
+        }
+        Ok(component)
+    }
+
+    fn entry(&self, engine: &Engine, code: &Code) -> Option<PathBuf> {
+        let mut hasher = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut hasher);
+        Some(self.directory.as_ref()?.join(format!(
+            "{}-{:016x}.cwasm",
+            code.sha256,
+            hasher.finish()
+        )))
+    }
+}
+
+/// The cache holds native code: whoever can write to it can run anything as this user.
+fn require_private(metadata: Metadata) -> Result<()> {
+    ensure!(metadata.uid() == rustix::process::geteuid().as_raw(), "another user owns it");
+    ensure!(metadata.mode() & 0o022 == 0, "other users may write to it");
+    Ok(())
+}
+
+#[allow(unsafe_code)]
+fn fetch(engine: &Engine, entry: &Path) -> Result<Component> {
+    let never_waits = rustix::fs::OFlags::NONBLOCK.bits() as i32;
+    let file = File::options().read(true).custom_flags(never_waits).open(entry)?;
+    let metadata = file.metadata()?;
+    ensure!(metadata.is_file(), "it is not a file");
+    require_private(metadata)?;
+
+    let (mut reader, mut crc) =
+        (BufReader::with_capacity(64 << 10, file), crc32fast::Hasher::new());
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        crc.update(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    ensure!(crc.finalize() == CRC_OF_INTACT, "it is damaged");
+    // SAFETY: wasmtime requires its own unaltered output. Only this user can write the file or its
+    // directory, no plugin can see either, the checksum holds, and entries are only ever replaced.
+    Ok(unsafe { Component::deserialize_file(engine, entry) }?)
+}
+
+fn store(directory: &Path, entry: &Path, component: &Component) -> Result<()> {
+    let bytes = component.serialize()?;
+    let mut file = tempfile::NamedTempFile::new_in(directory)?;
+    file.write_all(&bytes)?;
+    file.write_all(&crc32fast::hash(&bytes).to_le_bytes())?;
+    file.persist(entry)?;
+    prune(directory)
+}
+
+fn prune(directory: &Path) -> Result<()> {
+    let entries = fs::read_dir(directory)?.flatten();
+    let mut entries: Vec<_> =
+        entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
+    entries.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.mtime()));
+    let mut total = 0;
+    for (path, metadata) in entries {
+        total += metadata.len();
+        if total > MOST_BYTES {
+            fs::remove_file(path)?;
+        }
+    }
+    Ok(())
+}

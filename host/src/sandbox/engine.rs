@@ -1,0 +1,53 @@
+//! Wasmtime's configuration.
+
+use anyhow::Result;
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+
+/// What one component may be made of. A Python guest has dozens of core instances.
+const MEMORIES: u32 = 8;
+const TABLES: u32 = 16;
+const CORE_INSTANCES: u32 = 256;
+const TABLE_ELEMENTS: usize = 100_000;
+const INSTANCE_BYTES: usize = 16 << 20;
+
+/// Rewriting the few pages that a call touched is cheaper than having the kernel fault them in
+/// again. Beyond this much they go back to the kernel.
+const KEPT_MEMORY_BYTES: usize = 1 << 20;
+const KEPT_TABLE_BYTES: usize = 64 << 10;
+/// Bounds the memory that idle slots keep.
+const WARM_SLOTS: u32 = 16;
+
+pub fn new(max_calls: u32) -> Result<Engine> {
+    let mut config = Config::new();
+    config.epoch_interruption(true);
+    // Guests' traps are unwound by wasmtime itself, and registering these tables slows loading.
+    config.native_unwind_info(false);
+    // Backtraces still have function names.
+    config.generate_address_map(false);
+    config.max_wasm_stack(1 << 20);
+    config.wasm_component_model_map(true).wasm_component_model_fixed_length_lists(true);
+
+    let pooled = Engine::new(config.clone().allocation_strategy(pool(max_calls)));
+    Ok(pooled.or_else(|error| {
+        // The pool reserves terabytes of address space, which `ulimit -v` may forbid.
+        tracing::warn!("calls will be slower, as instances cannot be pooled: {error:#}");
+        Engine::new(&config)
+    })?)
+}
+
+fn pool(calls: u32) -> PoolingAllocationConfig {
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(calls).total_stacks(calls);
+    pool.max_memories_per_component(MEMORIES).max_memories_per_module(MEMORIES);
+    pool.total_memories(calls * MEMORIES);
+    pool.max_tables_per_component(TABLES).max_tables_per_module(TABLES);
+    pool.total_tables(calls * TABLES).table_elements(TABLE_ELEMENTS);
+    pool.max_core_instances_per_component(CORE_INSTANCES);
+    pool.total_core_instances(calls * CORE_INSTANCES);
+    pool.max_component_instance_size(INSTANCE_BYTES).max_core_instance_size(INSTANCE_BYTES);
+    pool.max_unused_warm_slots(WARM_SLOTS).table_keep_resident(KEPT_TABLE_BYTES);
+    if PoolingAllocationConfig::is_pagemap_scan_available() {
+        pool.pagemap_scan(Enabled::Auto).linear_memory_keep_resident(KEPT_MEMORY_BYTES);
+    }
+    pool
+}

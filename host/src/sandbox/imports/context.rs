@@ -1,0 +1,96 @@
+//! `enclos:plugin/context`.
+
+use crate::sandbox::bindings::context::{Host, Level, Mount};
+use crate::sandbox::{Event, MOST_REPLY_BYTES, one_line, state::State};
+use std::time::{Duration, Instant};
+use wasmtime::Result;
+
+/// After this many reports in one call, only one per `PROGRESS_INTERVAL` and the last get through.
+const PROGRESS_BURST: u32 = 20;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+const MOST_PROGRESS_MESSAGE_BYTES: usize = 500;
+
+impl State {
+    fn tell(&self, event: Event) {
+        // A client that does not keep up loses events, and never holds up the call.
+        let _ = self.events.as_ref().map(|events| events.try_send(event));
+    }
+}
+
+impl Host for State {
+    fn mounts(&mut self) -> Result<Vec<Mount>> {
+        let places = self.grant.view.places().iter();
+        Ok(places
+            .map(|place| Mount { path: place.root.clone(), writable: place.writable })
+            .collect())
+    }
+
+    fn home(&mut self) -> Result<Option<String>> {
+        let home = (!self.grant.view.places().is_empty()).then(dirs::home_dir).flatten();
+        Ok(home.and_then(|home| home.canonicalize().ok()?.into_os_string().into_string().ok()))
+    }
+
+    fn settings(&mut self) -> Result<String> {
+        Ok(self.grant.settings.to_string())
+    }
+
+    fn max_rows(&mut self) -> Result<u32> {
+        Ok(self.grant.limits.max_rows)
+    }
+
+    fn max_chars(&mut self) -> Result<u32> {
+        Ok(self.grant.limits.max_chars)
+    }
+
+    fn max_reply_chars(&mut self) -> Result<u32> {
+        Ok(self.grant.limits.max_reply_chars())
+    }
+
+    fn max_reply_bytes(&mut self) -> Result<u32> {
+        Ok(MOST_REPLY_BYTES as u32)
+    }
+
+    fn time_left_ms(&mut self) -> Result<u64> {
+        Ok(self.deadline.saturating_duration_since(Instant::now()).as_millis() as u64)
+    }
+
+    fn progress(
+        &mut self,
+        done: f64,
+        total: Option<f64>,
+        mut message: Option<String>,
+    ) -> Result<()> {
+        let total = total.filter(|total| total.is_finite());
+        let is_last = total == Some(done) && self.progress.reports != u32::MAX;
+        let is_due = self.progress.last.is_none_or(|(before, at)| {
+            done > before
+                && (is_last
+                    || self.progress.reports < PROGRESS_BURST
+                    || at.elapsed() >= PROGRESS_INTERVAL)
+        });
+        if done.is_finite() && is_due {
+            self.progress.reports =
+                if is_last { u32::MAX } else { self.progress.reports.saturating_add(1) };
+            self.progress.last = Some((done, Instant::now()));
+            if let Some(message) = &mut message {
+                *message =
+                    message[..message.floor_char_boundary(MOST_PROGRESS_MESSAGE_BYTES)].into();
+            }
+            self.tell(Event::Progress { done, total, message });
+        }
+        Ok(())
+    }
+
+    fn log(&mut self, level: Level, message: String) -> Result<()> {
+        let Some(message) = self.printed.admit(&message) else { return Ok(()) };
+        let (plugin, line) = (self.grant.plugin.clone(), one_line(message));
+        match level {
+            Level::Debug => tracing::debug!("{plugin}: {line}"),
+            Level::Info => tracing::info!("{plugin}: {line}"),
+            Level::Warning => tracing::warn!("{plugin}: {line}"),
+            Level::Error => tracing::error!("{plugin}: {line}"),
+        }
+        self.tell(Event::Log { level, plugin, message: message.into() });
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! Runs one request in a fresh instance of a plugin, holding only its grant, within its limits.
+
+mod bindings;
+mod cache;
+mod code;
+mod engine;
+mod failure;
+mod imports;
+mod limits;
+mod plain;
+mod printed;
+mod program;
+mod schedule;
+mod state;
+
+pub use bindings::{Body, Content, Level, Media, Message, ResourceContents, Role};
+pub use cache::Cache;
+pub use code::Code;
+pub use failure::{Failure, FailureKind};
+pub use limits::{Limits, MOST_REPLY_BYTES};
+pub use printed::one_line;
+pub use program::{Answer, Definitions, Program, Request};
+pub use schedule::worker_threads;
+
+use crate::database::Database;
+use crate::mounts::{Denied, View};
+use anyhow::Result;
+use schedule::Scheduler;
+use state::State;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tokio::sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+use wasmtime::{Engine, component::Linker};
+
+/// How long a stopped call gets to report what it was denied. Only a hung system call takes it.
+const STOP_GRACE: Duration = Duration::from_millis(100);
+
+/// All that one call may use.
+#[derive(Clone)]
+pub struct Grant {
+    /// The plugin's name, for the log.
+    pub plugin: Arc<str>,
+    pub view: View,
+    pub databases: Arc<[Arc<Database>]>,
+    pub settings: Arc<str>,
+    pub limits: Limits,
+    pub takes_turns: bool,
+}
+
+/// The call's line to whoever asked for it.
+#[derive(Clone, Default)]
+pub struct Caller {
+    pub cancel: CancellationToken,
+    pub events: Option<mpsc::Sender<Event>>,
+}
+
+pub enum Event {
+    Progress { done: f64, total: Option<f64>, message: Option<String> },
+    Log { level: Level, plugin: Arc<str>, message: String },
+}
+
+pub struct Outcome {
+    pub answer: Result<Answer, Failure>,
+    pub denied: Vec<Denied>,
+}
+
+impl From<Failure> for Outcome {
+    fn from(failure: Failure) -> Self {
+        Self { answer: Err(failure), denied: Vec::new() }
+    }
+}
+
+pub struct Sandbox {
+    engine: Engine,
+    linker: Linker<State>,
+    cache: Cache,
+    scheduler: Arc<Scheduler>,
+    seats: Arc<Semaphore>,
+    turn: Arc<Mutex<()>>,
+}
+
+impl Sandbox {
+    /// Starts no thread, so that the process can still be confined as a whole afterwards.
+    pub fn new(max_calls: u32, cache: Cache) -> Result<Self> {
+        let engine = engine::new(max_calls)?;
+        Ok(Self {
+            linker: imports::linker(&engine)?,
+            cache,
+            scheduler: Scheduler::new(engine.clone()),
+            seats: Arc::new(Semaphore::new(max_calls as usize)),
+            turn: Arc::default(),
+            engine,
+        })
+    }
+
+    pub fn has_compiled(&self, code: &Code) -> bool {
+        self.cache.has(&self.engine, code)
+    }
+
+    /// Takes seconds unless the code is in the cache.
+    pub fn load(&self, code: &Code) -> Result<Program> {
+        Program::link(&self.linker, &self.cache.compile(&self.engine, code)?, code)
+    }
+
+    pub async fn run(
+        &self,
+        program: Arc<Program>,
+        request: Request,
+        grant: Grant,
+        caller: Caller,
+    ) -> Outcome {
+        let Some((turn, seat)) =
+            caller.cancel.run_until_cancelled(self.admit(grant.takes_turns)).await
+        else {
+            return Failure::cancelled().into();
+        };
+        let limits = grant.limits;
+        let deadline = Instant::now() + limits.timeout;
+        let mut store = State::new(grant, deadline, caller.events).into_store(&self.engine);
+        let slow = store.data().slow.clone();
+        let (report, mut outcome) = oneshot::channel();
+        // Dropping `stop` stops the call, also if this future is dropped.
+        let (stop, stopped) = oneshot::channel::<()>();
+
+        self.scheduler.spawn(slow, async move {
+            let answer = tokio::select! {
+                biased;
+                _ = stopped => Err(Failure::cancelled()),
+                result = program.invoke(&mut store, request) => Failure::sort(result, store.data()),
+            };
+            let denied = store.data_mut().release();
+            drop(turn);
+            let _ = report.send(Outcome { answer, denied });
+            // Wiping the instance's memory can wait until the reply is on its way.
+            tokio::task::yield_now().await;
+            drop((store, seat));
+        });
+
+        let failure = tokio::select! {
+            biased;
+            outcome = &mut outcome => return outcome.unwrap_or_else(|_| Failure::host_fault().into()),
+            () = caller.cancel.cancelled() => Failure::cancelled(),
+            () = tokio::time::sleep_until(deadline.into()) => Failure::timed_out(&limits),
+        };
+        drop(stop);
+        match tokio::time::timeout(STOP_GRACE, outcome).await {
+            // It finished in the last instant, and may have changed a file.
+            Ok(Ok(finished @ Outcome { answer: Ok(_), .. })) => finished,
+            Ok(Ok(Outcome { denied, .. })) => Outcome { answer: Err(failure), denied },
+            _ => failure.into(),
+        }
+    }
+
+    /// The turn comes first, so that calls waiting for it keep no seat from others.
+    async fn admit(
+        &self,
+        takes_turns: bool,
+    ) -> (Option<OwnedMutexGuard<()>>, Option<OwnedSemaphorePermit>) {
+        let turn = if takes_turns { Some(self.turn.clone().lock_owned().await) } else { None };
+        (turn, self.seats.clone().acquire_owned().await.ok())
+    }
+}

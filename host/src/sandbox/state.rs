@@ -1,0 +1,123 @@
+//! What the host keeps for one call.
+
+use super::failure::OverMemory;
+use super::printed::Printed;
+use super::{Event, Grant};
+use crate::mounts::{Access, Denied};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+use tokio::sync::mpsc;
+use wasmtime::component::ResourceTable;
+use wasmtime::{Engine, ResourceLimiter, Store, UpdateDeadline};
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+
+// Each of these is memory that a guest makes the host allocate, beyond its own limit.
+pub const MOST_BYTES_PER_HOST_CALL: usize = 32 << 20;
+pub const MOST_HANDLES: usize = 4096;
+const MOST_RANDOM_BYTES: u64 = 1 << 20;
+
+pub struct State {
+    pub grant: Grant,
+    pub deadline: Instant,
+    pub access: Access,
+    pub table: ResourceTable,
+    pub printed: Printed,
+    pub events: Option<mpsc::Sender<Event>>,
+    pub progress: Progress,
+    pub open_queries: usize,
+    /// Set once the guest has computed for a whole tick.
+    pub slow: Arc<AtomicBool>,
+    wasi: WasiCtx,
+    memory_used: u64,
+}
+
+#[derive(Default)]
+pub struct Progress {
+    pub reports: u32,
+    pub last: Option<(f64, Instant)>,
+}
+
+impl State {
+    pub fn new(grant: Grant, deadline: Instant, events: Option<mpsc::Sender<Event>>) -> Self {
+        let printed = Printed::new(grant.plugin.clone());
+        // No environment, arguments or stdin. The preopens are `mounts::wasi`'s business.
+        let mut wasi = WasiCtx::builder();
+        wasi.stdout(printed.clone()).stderr(printed.clone()).max_random_size(MOST_RANDOM_BYTES);
+        wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(MOST_HANDLES);
+        Self {
+            access: Access::new(grant.view.clone(), grant.limits.max_write),
+            grant,
+            deadline,
+            table,
+            printed,
+            events,
+            progress: Progress::default(),
+            open_queries: 0,
+            slow: Arc::default(),
+            wasi: wasi.build(),
+            memory_used: 0,
+        }
+    }
+
+    pub fn into_store(self, engine: &Engine) -> Store<Self> {
+        let mut store = Store::new(engine, self);
+        store.limiter(|state| state);
+        store.set_hostcall_fuel(MOST_BYTES_PER_HOST_CALL);
+        store.set_max_component_handles(MOST_HANDLES);
+        // Yielding is what lets the call be moved to another thread, or dropped.
+        store.epoch_deadline_callback(|store| {
+            store.data().slow.store(true, Ordering::SeqCst);
+            Ok(UpdateDeadline::Yield(1))
+        });
+        // The first tick may be just about to come.
+        store.set_epoch_deadline(2);
+        store
+    }
+
+    /// Closes files, discards staged ones and stops queries, ahead of the reply.
+    pub fn release(&mut self) -> Vec<Denied> {
+        self.table = ResourceTable::new();
+        self.events = None;
+        self.printed.flush();
+        self.access.take_denied()
+    }
+
+    /// The limit is on the sum, since a component can have several memories and tables.
+    fn grow(&mut self, bytes: usize) -> wasmtime::Result<bool> {
+        self.memory_used = self.memory_used.saturating_add(bytes as u64);
+        if self.memory_used > self.grant.limits.max_memory {
+            Err(OverMemory.into())
+        } else {
+            Ok(true)
+        }
+    }
+}
+
+impl WasiView for State {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+    }
+}
+
+impl ResourceLimiter for State {
+    fn memory_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.grow(desired.saturating_sub(current))
+    }
+
+    fn table_growing(
+        &mut self,
+        current: usize,
+        desired: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.grow(desired.saturating_sub(current).saturating_mul(size_of::<usize>()))
+    }
+}

@@ -1,0 +1,134 @@
+//! Scripts of file operations, through `std::fs` and through the `files` interface.
+
+use enclos_sdk::serde_json::{Value, json};
+use enclos_sdk::{Result, arguments, bail, files, tool};
+use std::fs::{self, File};
+use std::io::{Seek, SeekFrom, Write};
+use std::time::{Duration, SystemTime};
+
+#[arguments]
+pub struct Script {
+    /// Each is a verb and its operands.
+    steps: Vec<Vec<String>>,
+    /// Fail the call with the first step's error, as a real tool would.
+    strict: Option<bool>,
+}
+
+/// Run a script, having declared only reading.
+#[tool(needs = "read")]
+pub fn as_reader(script: Script) -> Result<String> {
+    play(script)
+}
+
+/// Run a script, having declared reading and writing.
+#[tool(needs = "read, write")]
+pub fn as_writer(script: Script) -> Result<String> {
+    play(script)
+}
+
+/// Run a script, having declared only writing.
+#[tool(needs = "write")]
+pub fn as_only_writer(script: Script) -> Result<String> {
+    play(script)
+}
+
+/// Run a script, having declared nothing.
+#[tool]
+pub fn as_nobody(script: Script) -> Result<String> {
+    play(script)
+}
+
+/// Run a script in turn with others.
+#[tool(needs = "write", takes_turns)]
+pub fn as_turn_taker(script: Script) -> Result<String> {
+    play(script)
+}
+
+fn play(script: Script) -> Result<String> {
+    let mut outcomes = Vec::new();
+    for step in &script.steps {
+        outcomes.push(match perform(&Vec::from_iter(step.iter().map(String::as_str))) {
+            Ok(text) => json!({ "ok": text }),
+            Err(error) if script.strict == Some(true) => return Err(error),
+            Err(error) => json!({ "error": error.to_string() }),
+        });
+    }
+    Ok(Value::from(outcomes).to_string())
+}
+
+fn sorted(mut names: Vec<String>) -> String {
+    names.sort();
+    names.join(" ")
+}
+
+fn perform(step: &[&str]) -> Result<String> {
+    Ok(match *step {
+        ["read", path] => String::from_utf8_lossy(&fs::read(path)?).into(),
+        ["stat", path] => fs::metadata(path)?.len().to_string(),
+        ["lstat", path] => fs::symlink_metadata(path)?.len().to_string(),
+        ["readlink", path] => fs::read_link(path)?.display().to_string(),
+        ["list", path] => {
+            let names =
+                fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().display().to_string()));
+            sorted(names.collect::<Result<_>>()?)
+        }
+        ["host-read", path] => {
+            String::from_utf8_lossy(&files::read_at(path, 0, u32::MAX)?.bytes).into()
+        }
+        ["host-stat", path] => files::stat(path)?.size.to_string(),
+        ["host-real", path] => files::real_path(path)?,
+        ["host-list", path] => {
+            sorted(files::list(path)?.map(|entry| Ok(entry?.name)).collect::<Result<_>>()?)
+        }
+        _ => change(step).map(|()| String::new())?,
+    })
+}
+
+fn change(step: &[&str]) -> Result<()> {
+    match *step {
+        ["write", path, text] => fs::write(path, text)?,
+        ["create", path] => drop(File::create_new(path)?),
+        ["append", path, text] => {
+            File::options().append(true).open(path)?.write_all(text.as_bytes())?
+        }
+        ["resize", path, size] => File::options().write(true).open(path)?.set_len(size.parse()?)?,
+        ["write-at", path, offset] => {
+            let mut file = File::create(path)?;
+            file.seek(SeekFrom::Start(offset.parse()?))?;
+            file.write_all(b"x")?;
+        }
+        ["fill", path, bytes] => fs::write(path, vec![b'x'; bytes.parse()?])?,
+        ["touch", path] => File::open(path)?.set_modified(SystemTime::UNIX_EPOCH)?,
+        ["truncate-read-only", path] => crate::handles::truncate_read_only(path)?,
+        ["mkdir", path] => fs::create_dir(path)?,
+        ["rmdir", path] => fs::remove_dir(path)?,
+        ["remove", path] => fs::remove_file(path)?,
+        ["remove-tree", path] => fs::remove_dir_all(path)?,
+        ["rename", from, to] => fs::rename(from, to)?,
+        ["hard-link", target, path] => fs::hard_link(target, path)?,
+        #[allow(deprecated)] // The only stable way to ask WASI for one.
+        ["symlink", target, path] => fs::soft_link(target, path)?,
+        ["increment", path] => {
+            let count: u32 = fs::read_to_string(path)?.parse()?;
+            std::thread::sleep(Duration::from_millis(5));
+            fs::write(path, (count + 1).to_string())?;
+        }
+        ["host-mkdir", path] => files::create_directories(path)?,
+        ["host-move", from, to] => files::move_new(from, to)?,
+        ["host-write", path, text] => staged(path, text)?.commit()?,
+        ["host-write-new", path, text] => staged(path, text)?.commit_new()?,
+        ["host-write-and-hang", path, text] => {
+            let _file = staged(path, text)?;
+            enclos_sdk::context::progress(1.0, None, None);
+            std::thread::sleep(Duration::from_secs(3600));
+        }
+        _ => bail!("unknown step {step:?}"),
+    }
+    Ok(())
+}
+
+fn staged(path: &str, text: &str) -> Result<files::StagedFile> {
+    let mut file = files::StagedFile::create(path)?;
+    file.append(text.as_bytes())?;
+    Ok(file)
+}

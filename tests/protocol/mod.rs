@@ -1,0 +1,6 @@
+//! MCP on stdio.
+
+mod arguments;
+mod lifecycle;
+mod roots;
+mod shop;

@@ -1,0 +1,14 @@
+//! Each guard, against a guest with no checks of its own. A test shows that the permitted twin of
+//! the action works, and looks at the host's side afterwards.
+
+mod ambient;
+mod escapes;
+mod grants;
+mod limits;
+mod own_files;
+mod random_operations;
+mod replies;
+mod rules;
+#[cfg(target_os = "linux")]
+mod second_wall;
+mod writes;
