@@ -1,0 +1,90 @@
+//! Short calls to a running server.
+
+use super::{FILE_SERVERS, finish_all, peak_memory, serve_all};
+use crate::call::Call;
+use crate::client::Client;
+use crate::race::{Runner, race};
+use crate::report::{self, Figure};
+use crate::setup::{Server, Setup};
+use anyhow::Result;
+
+const RUNS: usize = 3000;
+
+pub fn read(setup: &Setup) -> Result<()> {
+    let notes = setup.fixtures.notes()?;
+    let read = |_, number| notes.read("read_text_file", number);
+    let figures = race_calls(setup, serve_all(setup, &FILE_SERVERS, &notes.folder)?, RUNS, read)?;
+    report::row("`read_text_file`, 4 KB", &figures, &[("native", 1.0), ("reference", 1.0 / 3.0)]);
+    Ok(())
+}
+
+pub fn sql(setup: &Setup) -> Result<()> {
+    let database = setup.fixtures.database()?;
+    let clients =
+        serve_all(setup, &[Server::Enclos, Server::Dbhub, Server::Sqlite], &database.path)?;
+    let figures =
+        race_calls(setup, clients, RUNS / 2, |server, number| database.one_row(server, number))?;
+    let targets = [("dbhub", 1.0 / 2.0), ("mcp-server-sqlite", 1.0 / 15.0)];
+    report::row("One row by key from 200,000, a new SQL text each time", &figures, &targets);
+    Ok(())
+}
+
+pub fn memory(setup: &Setup) -> Result<()> {
+    let (notes, runs) = (setup.fixtures.notes()?, setup.runs(RUNS));
+    let mut clients = serve_all(setup, &FILE_SERVERS, &notes.folder)?;
+    for number in 0..runs {
+        for (_, client) in &mut clients {
+            client.call(&notes.read("read_text_file", number))?;
+        }
+    }
+    let peaks = clients.iter().map(|(server, client)| peak_memory(server.name(), client));
+    let peaks = peaks.collect::<Result<Vec<_>>>()?;
+    report::row(&format!("Peak memory after {runs} reads"), &peaks, &[("reference", 1.0 / 3.0)]);
+    finish_all(clients)
+}
+
+pub fn plain(setup: &Setup) -> Result<()> {
+    let (notes, runs) = (&setup.fixtures.notes()?, setup.runs(RUNS));
+    let grants = ["--dir", &notes.folder, "--plugin", &setup.guest("plain")];
+    setup.warm_cache(&grants)?;
+    let mut plain = setup.start(setup.enclos("serve", &grants))?;
+    let mut others = serve_all(setup, &[Server::Enclos, Server::Native], &notes.folder)?;
+
+    let mut runners =
+        vec![Runner::calling("enclos", runs, &mut plain, |number| notes.read("slurp", number))];
+    for (server, client) in &mut others {
+        let name = if *server == Server::Enclos { "enclos, built-in tool" } else { server.name() };
+        runners.push(Runner::calling(name, runs, client, |number| {
+            notes.read("read_text_file", number)
+        }));
+    }
+    report::row("A plain component reads 4 KB", &race(runners)?, &[("native", 1.0)]);
+    finish_all(others)
+}
+
+pub fn in_flight(setup: &Setup) -> Result<()> {
+    const BATCH: usize = 1000;
+    let notes = setup.fixtures.notes()?;
+    let calls = &Vec::from_iter((0..BATCH).map(|number| notes.read("read_text_file", number)));
+    let mut clients = serve_all(setup, &FILE_SERVERS, &notes.folder)?;
+    let runners = clients.iter_mut().map(|(server, client)| {
+        Runner::new(server.name(), setup.runs(10), |_| client.call_overlapping(calls, 64))
+    });
+    let rates = Vec::from_iter(race(runners.collect())?.iter().map(|times| times.as_rate(BATCH)));
+    report::row("`read_text_file` with 64 in flight, 1,000 a run", &rates, &[]);
+    finish_all(clients)
+}
+
+fn race_calls(
+    setup: &Setup,
+    mut clients: Vec<(Server, Client)>,
+    runs: usize,
+    call: impl Fn(Server, usize) -> Call,
+) -> Result<Vec<Figure>> {
+    let runners = clients.iter_mut().map(|(server, client)| {
+        Runner::calling(server.name(), setup.runs(runs), client, |number| call(*server, number))
+    });
+    let figures = race(runners.collect())?;
+    finish_all(clients)?;
+    Ok(figures)
+}

@@ -1,0 +1,47 @@
+//! What is measured, and the targets.
+
+mod calls;
+mod searches;
+mod starts;
+
+use crate::client::Client;
+use crate::process;
+use crate::report::{Figure, Unit};
+use crate::setup::{Server, Setup};
+use anyhow::{Context, Result};
+
+pub struct Row {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub measure: fn(&Setup) -> Result<()>,
+}
+
+pub static ALL: [Row; 11] = [
+    Row { name: "start", summary: "spawn to first result, warm cache", measure: starts::warm },
+    Row { name: "read", summary: "read_text_file of 4 KB", measure: calls::read },
+    Row { name: "sql", summary: "one row by key", measure: calls::sql },
+    Row { name: "search-files", summary: "10,000 files, by name", measure: searches::by_name },
+    Row { name: "search-text", summary: "10,000 files, by text", measure: searches::by_text },
+    Row { name: "memory", summary: "peak after 3,000 reads", measure: calls::memory },
+    Row { name: "plain", summary: "a plain component reads 4 KB", measure: calls::plain },
+    Row { name: "in-flight", summary: "calls a second, 64 at a time", measure: calls::in_flight },
+    Row { name: "cold", summary: "first answers, empty cache", measure: starts::cold },
+    Row { name: "plugins", summary: "start-up with 50 plugins", measure: starts::many_plugins },
+    Row { name: "large", summary: "both searches on 100,000 files", measure: searches::large },
+];
+
+const FILE_SERVERS: [Server; 3] = [Server::Enclos, Server::Native, Server::Reference];
+
+/// Starts those of the servers that are not left out.
+fn serve_all(setup: &Setup, servers: &[Server], path: &str) -> Result<Vec<(Server, Client)>> {
+    let included = servers.iter().filter(|server| setup.includes(**server));
+    included.map(|&server| Ok((server, setup.serve(server, path)?))).collect()
+}
+
+fn finish_all(clients: Vec<(Server, Client)>) -> Result<()> {
+    clients.into_iter().try_for_each(|(server, client)| client.finish().context(server.name()))
+}
+
+fn peak_memory(name: &str, client: &Client) -> Result<Figure> {
+    Ok(Figure::new(name, Unit::Mebibytes, vec![process::peak_memory(client.pid())?]))
+}

@@ -1,0 +1,135 @@
+//! The load test: a flood of calls, then a long run in which nothing may pile up.
+
+use crate::call::{Call, Expected};
+use crate::client::Client;
+use crate::fixtures::{Database, Notes, Tree};
+use crate::process;
+use crate::setup::{Server, Setup};
+use anyhow::{Result, ensure};
+use serde_json::json;
+use std::ops::Range;
+
+const AT_ONCE: usize = 5000;
+const STAGES: usize = 10;
+const CALLS_IN_A_STAGE: usize = 10_000;
+const IN_FLIGHT: usize = 64;
+/// An allocator's drift. A leak of 64 bytes a call comes to more.
+const MEMORY_SLACK_MIB: f64 = 2.0;
+/// A pool may open a connection late. A leak on any kind of call comes to a thousand or more.
+const DESCRIPTOR_SLACK: f64 = 4.0;
+
+pub fn run(setup: &Setup) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let work = Work {
+        notes: setup.fixtures.notes()?,
+        database: setup.fixtures.database()?,
+        tree: setup.fixtures.tree(4)?,
+        writable: scratch.path().canonicalize()?.display().to_string(),
+    };
+    let plain = setup.guest("plain");
+    let grants = [
+        ["--dir", &work.notes.folder],
+        ["--dir", &work.tree.root],
+        ["--rw", &work.writable],
+        ["--db", &work.database.path],
+        ["--plugin", &plain],
+    ];
+    setup.warm_cache(grants.as_flattened())?;
+    // A server each, or the memory that the flood frees would hide a leak.
+    let start = || setup.start(setup.enclos("serve", grants.as_flattened()));
+    flood(start()?, &work.calls(0..setup.runs(AT_ONCE)))?;
+    long_run(start()?, &work, setup.runs(CALLS_IN_A_STAGE))
+}
+
+fn flood(mut client: Client, calls: &[Call]) -> Result<()> {
+    let seconds = client.call_at_once(calls)?.as_secs_f64();
+    let peak = process::peak_memory(client.pid())?;
+    println!(
+        "{} calls sent at once: all answered rightly in {seconds:.2} s, with a peak of {peak:.1} MiB.\n",
+        calls.len()
+    );
+    client.finish()
+}
+
+fn long_run(mut client: Client, work: &Work, calls_in_a_stage: usize) -> Result<()> {
+    println!("| Calls answered rightly | Calls a second | Resident memory | Descriptors |");
+    println!("| ---: | ---: | ---: | ---: |");
+    let (mut memory, mut descriptors) = (Vec::new(), Vec::new());
+    for stage in 0..STAGES {
+        let made = (stage + 1) * calls_in_a_stage;
+        let time =
+            client.call_overlapping(&work.calls(made - calls_in_a_stage..made), IN_FLIGHT)?;
+        let rate = calls_in_a_stage as f64 / time.as_secs_f64();
+        memory.push(process::memory(client.pid())?);
+        descriptors.push(process::descriptors(client.pid())?.len() as f64);
+        println!("| {made} | {rate:.0} | {:.1} MiB | {} |", memory[stage], descriptors[stage]);
+    }
+    let (memory, descriptors) = (growth(&memory), growth(&descriptors));
+    println!(
+        "\nGrowth from the first three stages to the last three: {memory:.1} MiB (at most \
+         {MEMORY_SLACK_MIB}) and {descriptors} descriptors (at most {DESCRIPTOR_SLACK})."
+    );
+    ensure!(memory <= MEMORY_SLACK_MIB, "memory grows");
+    ensure!(descriptors <= DESCRIPTOR_SLACK, "descriptors pile up");
+    client.finish()
+}
+
+/// The median of the last three samples, less that of the first three.
+fn growth(samples: &[f64]) -> f64 {
+    let median = |three: &[f64]| three[0].clamp(three[1].min(three[2]), three[1].max(three[2]));
+    median(&samples[samples.len() - 3..]) - median(&samples[..3])
+}
+
+struct Work {
+    notes: Notes,
+    database: Database,
+    tree: Tree,
+    writable: String,
+}
+
+impl Work {
+    /// Every plugin and every way out of the sandbox, failures included.
+    fn calls(&self, numbers: Range<usize>) -> Vec<Call> {
+        let searches = [self.tree.search_files(), self.tree.search_text(Server::Enclos)];
+        let call = |number: usize| match number % 50 {
+            kind @ (0 | 1) => searches[kind].clone(),
+            2 => self.notes.read_pdf(),
+            3 => {
+                let (path, text) =
+                    (format!("{}/{number}.txt", self.writable), format!("call {number}\n"));
+                let arguments = json!({ "path": path, "content": text });
+                Call::new("write_file", arguments, Expected::Written { path, text })
+            }
+            4 => {
+                let name = format!("missing-{number}.txt");
+                let arguments = json!({ "path": format!("{}/{name}", self.notes.folder) });
+                Call::new("read_text_file", arguments, Expected::Error(name))
+            }
+            5 => {
+                let table = format!("missing_{number}");
+                Call::new(
+                    "read_query",
+                    json!({ "query": format!("SELECT * FROM {table}") }),
+                    Expected::Error(table),
+                )
+            }
+            6..16 => self.notes.read("slurp", number),
+            16..32 => self.database.one_row(Server::Enclos, number),
+            _ => self.notes.read("read_text_file", number),
+        };
+        numbers.map(call).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_leak_is_growth_and_a_spike_is_not() {
+        let leaked =
+            |stage: usize| 30.0 + (stage * CALLS_IN_A_STAGE * 64) as f64 / f64::from(1 << 20);
+        assert!(growth(&Vec::from_iter((0..STAGES).map(leaked))) > MEMORY_SLACK_MIB);
+        assert_eq!(growth(&[20.0, 30.0, 30.0, 30.0, 30.0, 30.0, 45.0]), 0.0);
+    }
+}
