@@ -1,5 +1,6 @@
 //! The one test binary. Its tests drive the real executable, as a user would.
 
+mod operator;
 mod protocol;
 mod sandbox;
 mod support;

@@ -109,8 +109,6 @@ impl Wall {
             let loaders = libraries.iter().filter(|library| name(library).starts_with("ld"));
             self.allow(Right::Execute, loaders, "SQLite worker");
             self.allow(Right::Execute, std::env::current_exe(), "SQLite worker");
-            self.allow(Right::Read, ["/etc/localtime", "/dev/urandom"], "SQLite worker");
-            self.allow(Right::SideFiles, ["/dev/null"], "SQLite worker");
         }
     }
 }

@@ -26,12 +26,7 @@ fn check_prints_the_rules_that_are_in_force() {
 #[test]
 fn the_host_itself_cannot_read_beyond_the_grants() {
     let scratch = Scratch::new();
-    let answering = |number: u32| {
-        let core = format!(
-            r#"(core module $m (func (export "f") (result i32) i32.const {number})) (core instance $i (instantiate $m))"#
-        );
-        wat::parse_str(format!(r#"(component {core} (func (export "answer") (result u32) (canon lift (core func $i "f"))))"#)).unwrap()
-    };
+    let answering = |number| constant_component("answer", number);
     let plugin = scratch.write("plugins/answer.wasm", answering(1));
     let mut server = Server::start(&["--watch", "--plugin", &plugin]);
 

@@ -15,3 +15,14 @@ pub fn guest(package: &str) -> String {
     }
     format!("{target_dir}/wasm32-wasip2/guest/{}.wasm", package.replace('-', "_"))
 }
+
+/// A tiny plain component whose one function, `name`, returns `number`.
+pub fn constant_component(name: &str, number: u32) -> Vec<u8> {
+    let text = format!(
+        r#"(component
+            (core module $module (func (export "f") (result i32) i32.const {number}))
+            (core instance $instance (instantiate $module))
+            (func (export "{name}") (result u32) (canon lift (core func $instance "f"))))"#
+    );
+    wat::parse_str(text).unwrap()
+}

@@ -6,7 +6,7 @@ mod hazards;
 mod scratch;
 mod server;
 
-pub use guests::guest;
+pub use guests::{constant_component, guest};
 pub use hazards::{hazards, hazards_command};
 pub use scratch::Scratch;
 pub use serde_json::{Value, json};

@@ -6,22 +6,14 @@ use crate::suggest;
 use serde_json::{Map, Value};
 
 impl Tool {
-    pub(super) fn accept(&self, mut arguments: Map<String, Value>) -> Result<Value, String> {
-        let schema = &self.input.json;
-        let is_optional = |name: &String| {
-            let required = schema["required"]
-                .as_array()
-                .is_some_and(|names| names.iter().any(|known| known == name));
-            !required
-                && schema["properties"].get(name).is_some_and(|property| !allows_null(property))
-        };
-        // Models often fill the arguments that they mean to leave out with null.
-        arguments.retain(|name, value| !(value.is_null() && is_optional(name)));
-        for (name, default) in &self.defaults {
-            arguments.entry(name).or_insert_with(|| default.clone());
-        }
+    pub(super) fn accept(&self, arguments: Map<String, Value>) -> Result<Value, String> {
         let mut arguments = Value::Object(arguments);
-        make_whole(&mut arguments);
+        tidy(&mut arguments, &self.input.json);
+        if let Value::Object(given) = &mut arguments {
+            for (name, default) in &self.defaults {
+                given.entry(name).or_insert_with(|| default.clone());
+            }
+        }
         match self.input.complaint(&arguments, "argument") {
             None => Ok(arguments),
             Some(complaint) => {
@@ -38,11 +30,12 @@ fn allows_null(schema: &Value) -> bool {
         || choices.any(allows_null)
 }
 
-/// To JSON Schema `2.0` is an integer, and some clients send no other kind. Guests' parsers differ.
-fn make_whole(value: &mut Value) {
+/// Reads two habits of models and clients as they are meant: null for a field that is left out, and
+/// `2.0` for an integer. JSON Schema takes the latter as one, but guests' parsers do not.
+fn tidy(value: &mut Value, schema: &Value) {
     const EXACT: f64 = (1_u64 << 53) as f64;
     match value {
-        Value::Number(number) if number.is_f64() => {
+        Value::Number(number) if number.is_f64() && schema["type"] != "number" => {
             let is_whole = |real: &f64| {
                 real.fract() == 0.0 && real.abs() <= EXACT && real.to_bits() != (-0.0_f64).to_bits()
             };
@@ -50,8 +43,17 @@ fn make_whole(value: &mut Value) {
                 *value = (real as i64).into();
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(make_whole),
-        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, &schema["items"])),
+        Value::Object(fields) => fields.retain(|name, field| {
+            let property = &schema["properties"][name];
+            tidy(field, property);
+            let is_required = || {
+                schema["required"]
+                    .as_array()
+                    .is_some_and(|names| names.iter().any(|known| known == name))
+            };
+            !field.is_null() || property.is_null() || allows_null(property) || is_required()
+        }),
         _ => {}
     }
 }

@@ -1,0 +1,67 @@
+target := env("CARGO_TARGET_DIR", justfile_directory() / "target")
+export ENCLOS := env("ENCLOS", target / "debug/enclos")
+
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Watch a client use the demo shop
+demo:
+    cargo run --locked -- demo
+
+# The tests that need only Rust and a C compiler; a word selects some
+test *FILTER:
+    cargo test --locked -- {{ FILTER }}
+
+# The unit tests of the SDK, the plugins and the benchmark
+test-plugins:
+    cargo test --locked --workspace --exclude enclos --exclude 'guest-*' --exclude enclos-bench-guests
+
+# The database tests that need PostgreSQL, on a private server
+test-postgres:
+    scripts/with-postgres cargo test --locked -- --ignored database::
+
+# The example tests that need ffmpeg
+test-video:
+    cargo test --locked -- --ignored examples::
+
+# Follow the author's guide in Rust, Python and JavaScript
+authors:
+    scripts/with-node cargo test --locked -- --ignored authors::
+
+# Format everything
+fmt:
+    cargo fmt --all
+    ruff format .
+
+# Formatting, clippy, ruff and mypy, with warnings denied
+lint:
+    cargo fmt --all --check
+    cargo clippy --locked --all-targets -- -D warnings
+    cargo clippy --locked --workspace --exclude enclos --all-targets -- -D warnings
+    cargo clippy --locked --workspace --exclude enclos --exclude enclos-bench --exclude enclos-sdk-macros --target wasm32-wasip2 -- -D warnings
+    ruff check .
+    ruff format --check .
+    cd host/templates/python && mypy --strict .
+
+# Record what the built-in plugins describe, after a change to a tool or its comments
+definitions: build
+    for name in files documents sql; do \
+        described=$("$ENCLOS" __describe "{{ target }}/guests/wasm32-wasip2/guest/enclos_$name.wasm") || exit; \
+        printf '%s\n' "$described" > "plugins/$name/definitions.json"; \
+    done
+
+# Time enclos beside other servers: all rows, or those named (see `just bench --help`)
+bench *ARGS: release
+    ENCLOS="{{ target }}/release/enclos" scripts/bench {{ ARGS }}
+
+# 5,000 calls at once, then 100,000 with memory and descriptors watched
+soak: (bench "soak")
+
+[private]
+build:
+    cargo build --locked
+
+[private]
+release:
+    cargo build --locked --release
