@@ -176,6 +176,9 @@ impl Access {
     }
 
     pub fn take_denied(&mut self) -> Vec<Denied> {
+        if let Some((path, denial)) = self.allowance.overdrawn.get().cloned() {
+            self.explain("write", &path, &denial.into());
+        }
         std::mem::take(&mut self.denied)
     }
 }

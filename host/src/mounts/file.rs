@@ -4,8 +4,8 @@ use super::{Denial, fault::Result};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use std::os::{fd::OwnedFd, unix::fs::FileExt};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 /// Keeps one call from using up the process's descriptors.
 const MOST_DESCRIPTORS: u64 = 128;
@@ -19,6 +19,9 @@ pub struct Allowance {
     written: AtomicU64,
     descriptors: AtomicU64,
     new_names: AtomicU64,
+    /// The first file whose write was over the quota, and that denial. A stream has no other way to
+    /// the audit log.
+    pub overdrawn: OnceLock<(String, Denial)>,
 }
 
 /// One of a call's descriptors, given back when dropped.
@@ -32,7 +35,13 @@ impl Drop for Slot {
 
 impl Allowance {
     pub fn new(quota: u64) -> Arc<Self> {
-        Arc::new(Self { quota, written: 0.into(), descriptors: 0.into(), new_names: 0.into() })
+        Arc::new(Self {
+            quota,
+            written: 0.into(),
+            descriptors: 0.into(),
+            new_names: 0.into(),
+            overdrawn: OnceLock::new(),
+        })
     }
 
     pub fn take_descriptor(self: &Arc<Self>) -> Result<Slot> {
@@ -49,8 +58,11 @@ impl Allowance {
         )
     }
 
-    fn charge(&self, bytes: u64) -> Result<()> {
-        spend(&self.written, bytes, self.quota, Denial::Quota(bytesize::ByteSize(self.quota)))
+    fn charge(&self, bytes: u64, path: &str) -> Result<()> {
+        let denial = Denial::Quota(bytesize::ByteSize(self.quota));
+        spend(&self.written, bytes, self.quota, denial.clone()).inspect_err(|_| {
+            self.overdrawn.get_or_init(|| (path.into(), denial));
+        })
     }
 }
 
@@ -110,12 +122,14 @@ impl OpenFile {
     pub fn write(&self, offset: Option<u64>, bytes: &[u8]) -> Result<()> {
         let size = self.size_for_writing()?;
         let offset = offset.unwrap_or(size);
-        self.slot.0.charge(offset.saturating_sub(size).saturating_add(bytes.len() as u64))?;
+        self.slot
+            .0
+            .charge(offset.saturating_sub(size).saturating_add(bytes.len() as u64), &self.path)?;
         Ok(self.handle.write_all_at(bytes, offset)?)
     }
 
     pub fn set_size(&self, size: u64) -> Result<()> {
-        self.slot.0.charge(size.saturating_sub(self.size_for_writing()?))?;
+        self.slot.0.charge(size.saturating_sub(self.size_for_writing()?), &self.path)?;
         Ok(self.handle.set_len(size)?)
     }
 

@@ -9,7 +9,7 @@ mod streams;
 use super::access::Opened;
 use super::{Access, Fault};
 use wasmtime::component::{HasData, Linker, Resource, ResourceTable};
-use wasmtime_wasi::p2::bindings::filesystem::{preopens, types::ErrorCode};
+use wasmtime_wasi::p2::bindings::filesystem::preopens;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types;
 use wasmtime_wasi::p2::{FsError, FsResult};
 
@@ -61,14 +61,12 @@ impl Filesystem<'_> {
         path: &str,
         operation: impl FnOnce(&Access) -> Result<T, Fault>,
     ) -> FsResult<T> {
-        operation(self.access).map_err(|fault| self.report(action, path, &fault).into())
-    }
-
-    fn report(&mut self, action: &str, path: &str, fault: &Fault) -> ErrorCode {
-        if let Fault::Denied(_) = fault {
-            self.access.explain(action, path, fault);
-        }
-        convert::error_code(fault, action == descriptor::READ)
+        operation(self.access).map_err(|fault| {
+            if let Fault::Denied(_) = fault {
+                self.access.explain(action, path, &fault);
+            }
+            convert::error_code(&fault, action == descriptor::READ).into()
+        })
     }
 }
 
@@ -92,7 +90,7 @@ impl types::Host for Filesystem<'_> {
         &mut self,
         error: Resource<types::Error>,
     ) -> wasmtime::Result<Option<types::ErrorCode>> {
-        let failure = self.table.get(&error)?.downcast_ref::<streams::Failure>().cloned();
-        Ok(failure.map(|failure| self.report(failure.action, &failure.path, &failure.fault).into()))
+        let fault = self.table.get(&error)?.downcast_ref::<Fault>();
+        Ok(fault.map(|fault| convert::error_code(fault, false).into()))
     }
 }

@@ -8,16 +8,8 @@ use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, Stream
 /// Keeps each host call short, since a guest cannot be interrupted inside one.
 const MOST_BYTES_AT_ONCE: usize = 1 << 20;
 
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("cannot {action} {path}: {fault}")]
-pub struct Failure {
-    pub action: &'static str,
-    pub path: String,
-    pub fault: Fault,
-}
-
-fn failed(action: &'static str, file: &OpenFile, fault: Fault) -> StreamError {
-    StreamError::LastOperationFailed(Failure { action, path: file.path.clone(), fault }.into())
+fn failed(fault: Fault) -> StreamError {
+    StreamError::LastOperationFailed(fault.into())
 }
 
 pub struct Reader {
@@ -28,7 +20,7 @@ pub struct Reader {
 impl InputStream for Reader {
     fn read(&mut self, size: usize) -> StreamResult<Bytes> {
         let read = self.file.read(self.offset, size.min(MOST_BYTES_AT_ONCE));
-        let bytes = read.map_err(|fault| failed("read", &self.file, fault))?;
+        let bytes = read.map_err(failed)?;
         if bytes.is_empty() && size > 0 {
             return Err(StreamError::Closed);
         }
@@ -50,7 +42,7 @@ pub struct Writer {
 
 impl OutputStream for Writer {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.file.write(self.offset, &bytes).map_err(|fault| failed("write", &self.file, fault))?;
+        self.file.write(self.offset, &bytes).map_err(failed)?;
         self.offset = self.offset.map(|offset| offset + bytes.len() as u64);
         Ok(())
     }
