@@ -3,4 +3,5 @@
 mod operator;
 mod protocol;
 mod sandbox;
+mod database;
 mod support;

@@ -1,0 +1,140 @@
+//! Tables that the operator hides on SQLite.
+
+use super::fixture::*;
+use crate::support::*;
+
+const STAFF: &str = "
+    CREATE TABLE staff (id INTEGER PRIMARY KEY AUTOINCREMENT, login text, pin text);
+    CREATE INDEX staff_pins ON staff (pin);
+    CREATE TABLE shifts (day text, worker REFERENCES staff, customer REFERENCES customers);
+    CREATE VIEW logins AS SELECT login FROM staff;
+    CREATE VIEW guesses AS SELECT g.pin FROM (SELECT '4321' pin) g NATURAL JOIN staff;
+    CREATE VIEW open_orders AS SELECT id FROM orders WHERE status = 'new';
+    CREATE VIRTUAL TABLE people USING fts5(login, content = 'staff', content_rowid = 'id');
+    CREATE VIRTUAL TABLE brief USING fts5(login, c=staff);
+    CREATE VIRTUAL TABLE older USING fts4(login, content=\"logins\");
+    CREATE VIRTUAL TABLE people_terms USING fts5vocab(people, row);
+    CREATE VIRTUAL TABLE copied USING fts5(pin, content='');
+    CREATE TRIGGER copy AFTER INSERT ON staff BEGIN INSERT INTO copied VALUES (new.pin); END;
+    CREATE VIRTUAL TABLE pages USING dbstat;
+    CREATE VIRTUAL TABLE diary USING fts5(body);
+    CREATE VIRTUAL TABLE notes USING fts5(body);
+    CREATE VIRTUAL TABLE note_terms USING fts5vocab(notes, row);
+    CREATE VIRTUAL TABLE names USING fts5(name, content=customers, content_rowid=id);
+    INSERT INTO staff VALUES (1, 'boss', '4321');
+    INSERT INTO diary VALUES ('secret');
+    INSERT INTO notes VALUES ('late');
+    INSERT INTO people(people) VALUES ('rebuild');
+    INSERT INTO names(names) VALUES ('rebuild');
+    ANALYZE;";
+
+fn serve() -> (Shop, Server) {
+    let shop = Shop::new(Engine::Sqlite, STAFF);
+    let config = shop.config("hide = ['STAFF', 'diary']");
+    let server = Server::start(&["--config", &config, "--plugin", &guest("guest-database")]);
+    (shop, server)
+}
+
+#[test]
+fn hidden_rows_cannot_be_read_by_any_route() {
+    let (_shop, mut server) = serve();
+    server.assert_refuses(&[
+        "select * from staff",
+        "select count(*) from main.\"Staff\"",
+        "select g.pin from (select '4321' pin) g join staff using (pin)",
+        "select g.pin from (select '4321' pin) g natural join staff indexed by staff_pins",
+        "select 1 where exists (select 1 from staff)",
+        "select * from logins",
+        "select * from guesses",
+        "explain query plan select g.pin from (select '4321' pin) g join staff using (pin)",
+        "/* */ EXPLAIN -- \n select g.pin from (select '4321' pin) g join staff using (pin)",
+        "select rowid from people('boss')",
+        "select count(*) from brief",
+        "select docid from older where older match 'boss'",
+        "select * from people_terms",
+        "select * from people_data",
+        "select rowid from copied('4321')",
+        "select * from diary",
+        "select g.body from (select 'secret' body) g join diary using (body)",
+        "select * from diary_content",
+        "select sql from sqlite_schema",
+        "select g.name from (select 'staff' name) g join sqlite_master using (name)",
+        "select * from sqlite_stat1",
+        "select * from sqlite_stat4",
+        "select * from sqlite_sequence",
+        "select * from dbstat",
+        "select * from pages",
+        "select * from pragma_table_info('staff')",
+        "select * from pragma_table_list",
+        "pragma table_info(staff)",
+        "pragma foreign_key_list(shifts)",
+        "pragma integrity_check",
+    ]);
+}
+
+#[test]
+fn the_other_tables_work_as_before() {
+    let (_shop, mut server) = serve();
+    for (sql, value) in [
+        ("select count(*) from open_orders", json!(2)),
+        ("select count(*) from orders natural join open_orders", json!(2)),
+        ("select body from notes('late')", json!("late")),
+        ("select term from note_terms", json!("late")),
+        ("select name from names('ana')", json!("Ana")),
+        ("select max(value) from json_each('[1, 2]')", json!(2)),
+        ("select 'staff' order by 1", json!("staff")),
+    ] {
+        assert_eq!(server.rows(sql), json!([[value]]), "{sql}");
+    }
+    assert_has(server.query("explain query plan select * from orders").ok(), &["SCAN"]);
+}
+
+#[test]
+fn hidden_tables_are_absent_from_the_schema_and_from_hints() {
+    let (_shop, mut server) = serve();
+    let listing = server.call("list_tables", json!({})).ok();
+    let names = listing.lines().skip(1).map(|line| line.split(' ').next().unwrap());
+    assert_eq!(
+        Vec::from_iter(names).join(" "),
+        "customers names note_terms notes numbers open_orders orders shifts"
+    );
+    assert_has(server.describe("staff").error(), &["no such table"]);
+    let keys = json!([{ "columns": ["customer"], "table": "customers", "references": ["id"] }]);
+    assert_eq!(server.describe("shifts").json()["foreign_keys"], keys);
+    for reply in [
+        server.describe("stafs"),
+        server.query("select * from stafs"),
+        server.query("select pinn from staff"),
+        server.call("search_schema", json!({ "pattern": "*" })),
+    ] {
+        assert_lacks(reply.text().replace("pinn", ""), &["staff", "pin", "login"]);
+    }
+}
+
+#[test]
+fn hiding_follows_changes_to_the_schema() {
+    let (shop, mut server) = serve();
+    assert_eq!(server.rows("select count(*) from orders"), json!([[3]]));
+    // The hidden table takes over pages that a visible one had.
+    shop.administer(
+        "DROP TABLE staff; DROP TABLE orders; CREATE TABLE staff (pin); CREATE TABLE later (n);
+        CREATE VIEW newer AS SELECT * FROM staff; INSERT INTO later VALUES (1);",
+    );
+    server.assert_refuses(&[
+        "select g.pin from (select '4321' pin) g join staff using (pin)",
+        "select * from newer",
+    ]);
+    assert_eq!(server.rows("select n from later"), json!([[1]]));
+
+    shop.administer("PRAGMA legacy_alter_table = ON; ALTER TABLE staff RENAME TO employees");
+    assert_has(server.query("select * from employees").error(), &["matches no table"]);
+}
+
+#[test]
+fn an_entry_that_would_hide_nothing_stops_the_start() {
+    let shop = Shop::new(Engine::Sqlite, STAFF);
+    for (entry, part) in [("staf", "did you mean \"staff\""), ("logins", "is a view")] {
+        let config = shop.config(&format!("hide = ['{entry}']"));
+        assert_has(run(&["check", "--config", &config]).refused(), &["shop", entry, part]);
+    }
+}
