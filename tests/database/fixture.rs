@@ -27,7 +27,7 @@ const SHOP: &str = "
 /// A million million rows to count.
 pub const ENDLESS: &str = "select count(*) from numbers a, numbers b, numbers c, numbers d";
 
-/// The test that stops PostgreSQL takes this for writing.
+/// A test that stops PostgreSQL takes this for writing.
 pub static POSTGRES_IS_UP: RwLock<()> = RwLock::new(());
 
 pub struct Shop {

@@ -12,6 +12,10 @@ fn in_server_folder(name: &str) -> String {
     format!("{}/{name}", variable("ENCLOS_POSTGRES_DIR"))
 }
 
+fn control(action: &str) {
+    Finished::of(Command::new(in_server_folder("ctl")).arg(action)).ok();
+}
+
 fn ask_about_tls(shop: &Shop, url: &str) -> Finished {
     // The home folder may hold a root certificate.
     Finished::of(
@@ -60,6 +64,26 @@ fn sslmode_means_what_it_does_in_libpq() {
 
 #[test]
 #[ignore = "needs PostgreSQL: run `just test-postgres`"]
+fn a_self_signed_certificate_can_be_its_own_root() {
+    let _alone = POSTGRES_IS_UP.write().unwrap_or_else(PoisonError::into_inner);
+    let shop = Shop::without_lock(Engine::Postgres, "");
+    let present = |name: &str| {
+        shop.administer(&format!("ALTER SYSTEM SET ssl_cert_file = '../{name}.crt'"));
+        shop.administer(&format!("ALTER SYSTEM SET ssl_key_file = '../{name}.key'"));
+        control("restart");
+    };
+    present("other-ca");
+    let [own, other] = ["other-ca.crt", "ca.crt"].map(|root| {
+        let root = in_server_folder(root);
+        ask_about_tls(&shop, &format!("{}?sslmode=verify-ca&sslrootcert={root}", shop.location))
+    });
+    present("localhost");
+    assert_has(own.ok(), &["[[true]]"]);
+    assert_has(other.refused(), &["certificate"]);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: run `just test-postgres`"]
 fn every_way_to_log_in_works_and_a_wrong_one_stops_the_start() {
     let shop = Shop::new(Engine::Postgres, "CREATE ROLE certified LOGIN IN ROLE by_certificate");
     let (name, port) = (&shop.name, variable("PGPORT"));
@@ -84,7 +108,6 @@ fn every_way_to_log_in_works_and_a_wrong_one_stops_the_start() {
 fn the_first_call_after_a_restart_works() {
     let _alone = POSTGRES_IS_UP.write().unwrap_or_else(PoisonError::into_inner);
     let shop = Shop::without_lock(Engine::Postgres, "");
-    let control = |action| Finished::of(Command::new(in_server_folder("ctl")).arg(action)).ok();
     let query = "[queries.one]\ndatabase = 'shop'\ndescription = 'One'\nsql = 'select 1'";
 
     control("stop");

@@ -156,13 +156,15 @@ fn sqlite_virtual_tables_and_reading_pragmas_run() {
         "CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('late parcel');
         CREATE VIRTUAL TABLE old USING fts4(body); INSERT INTO old VALUES ('late parcel');
         CREATE VIRTUAL TABLE areas USING rtree(id, low, high); INSERT INTO areas VALUES (3, 0, 9);
-        CREATE VIEW found AS SELECT body FROM notes WHERE notes MATCH 'late';
+        CREATE VIEW found AS SELECT body FROM notes('late');
+        CREATE VIEW matched AS SELECT body FROM notes WHERE notes MATCH 'late';
         CREATE VIEW sent AS SELECT id FROM orders WHERE status = \"sent\";",
     );
     let mut server = shop.serve(&[]);
     for (sql, value) in [
         ("select highlight(notes, 0, '<', '>') from notes('late')", json!("<late> parcel")),
         ("select body from old where old match 'parcel'", json!("late parcel")),
+        ("select body from notes where notes MATCH 'late'", json!("late parcel")),
         ("select * from found", json!("late parcel")),
         ("select * from sent", json!(105)),
         ("select id from areas where low < 5", json!(3)),
@@ -173,6 +175,7 @@ fn sqlite_virtual_tables_and_reading_pragmas_run() {
     ] {
         assert_eq!(server.rows(sql), json!([[value]]), "{sql}");
     }
+    assert_has(server.query("select * from matched").error(), &["MATCH", "in the query itself"]);
     assert_has(server.query("PRAGMA table_info(orders)").ok(), &["customer_id"]);
 }
 
@@ -209,6 +212,7 @@ fn postgres_values_read_as_people_write_them() {
     ] {
         assert_eq!(server.rows(&format!("select {expression}")), json!([[value]]), "{expression}");
     }
+    assert_eq!(server.rows("-- note\rselect 1"), json!([[1]]));
     assert_eq!(server.rows("show transaction_read_only"), json!([["on"]]));
     assert_has(server.query("explain (analyze, format json) table orders").ok(), &["Actual Rows"]);
     assert_has(server.query("explain (select * from orders)").ok(), &["Seq Scan"]);

@@ -46,13 +46,14 @@ pub fn code(sql: &str, engine: Engine) -> impl Iterator<Item = Token<'_>> {
 }
 
 pub fn all(sql: &str, engine: Engine) -> impl Iterator<Item = Token<'_>> {
+    let line_ends: &[char] = if engine == Engine::Postgres { &['\n', '\r'] } else { &['\n'] };
     let mut rest = sql;
     std::iter::from_fn(move || {
         rest = rest.trim_ascii_start();
         let through = |end: char| rest[1..].find(end).map_or(rest.len(), |at| at + 2);
         let (kind, length) = match rest.as_bytes() {
             [] => return None,
-            [b'-', b'-', ..] => (Kind::Comment, rest.find('\n').unwrap_or(rest.len())),
+            [b'-', b'-', ..] => (Kind::Comment, rest.find(line_ends).unwrap_or(rest.len())),
             [b'/', b'*', ..] => (Kind::Comment, block_comment_length(rest.as_bytes(), engine)),
             [b'\'' | b'"' | b'`', ..] => (Kind::Quoted, quoted_length(rest.as_bytes())),
             [b'[', ..] if engine == Engine::Sqlite => (Kind::Quoted, through(']')),

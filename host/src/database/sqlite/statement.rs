@@ -47,6 +47,10 @@ fn without_explain(sql: &str) -> &str {
 
 fn with_hint(session: &Session, sql: &str, fault: Fault) -> Fault {
     let Fault::Told(Error::Invalid(message)) = &fault else { return fault };
+    if message.starts_with("unsafe use of ") {
+        let advice = "SQLite does not let a view do that; write the view's SQL in the query itself";
+        return Error::Invalid(format!("{message}: {advice}")).into();
+    }
     let unknown = if let Some(name) = message.strip_prefix("no such table: ") {
         Unknown::Table(unqualified(name).into())
     } else if let Some(name) = message.strip_prefix("no such column: ") {
