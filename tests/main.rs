@@ -1,7 +1,7 @@
 //! The one test binary. Its tests drive the real executable, as a user would.
 
+mod database;
 mod operator;
 mod protocol;
 mod sandbox;
-mod database;
 mod support;
