@@ -8,19 +8,22 @@ use std::sync::OnceLock;
 /// Checking a value runs in the host, where no deadline can stop it, so a schema must be small
 /// even with its references written out.
 const MOST_NODES: usize = 20_000;
+/// Beyond this, checking a value might hold up the thread that serves the protocol.
+const MOST_SIMPLE_NODES: usize = 200;
 const MOST_DEPTH: usize = 100;
 const MOST_COMPLAINTS: usize = 5;
 const MOST_QUOTED_BYTES: usize = 80;
 
 pub struct Schema {
     pub json: Value,
+    is_intricate: bool,
     validator: OnceLock<Result<Validator, String>>,
 }
 
 impl Schema {
     /// One of the project's own, which tests have checked. It is compiled on first use.
     pub(super) fn tested(json: Value) -> Self {
-        Self { json, validator: OnceLock::new() }
+        Self { json, is_intricate: false, validator: OnceLock::new() }
     }
 
     pub(super) fn check(mut json: Value) -> Result<Self, String> {
@@ -38,14 +41,20 @@ impl Schema {
         {
             return Err(format!("the schema of `{name}` must be an object"));
         }
-        weigh(&json, &json, 0, &mut 0)?;
-        let schema = Self::tested(json);
+        let mut nodes = 0;
+        weigh(&json, &json, 0, &mut nodes)?;
+        let schema = Self { is_intricate: nodes > MOST_SIMPLE_NODES, ..Self::tested(json) };
         schema.validator()?;
         Ok(schema)
     }
 
     /// What is wrong with `value`, if anything. `noun` is what its properties are called.
     pub(super) fn complaint(&self, value: &Value, noun: &str) -> Option<String> {
+        let find = || self.find_complaint(value, noun);
+        if self.is_intricate { tokio::task::block_in_place(find) } else { find() }
+    }
+
+    fn find_complaint(&self, value: &Value, noun: &str) -> Option<String> {
         let validator = match self.validator() {
             Ok(validator) if validator.is_valid(value) => return None,
             Ok(validator) => validator,

@@ -29,7 +29,7 @@ impl Call {
         });
         let pairs = pairs.collect::<Result<Vec<_>>>()?;
 
-        with_catalog(Config::load(&[], &self.grants)?, false, async |catalog| {
+        with_catalog(Config::load(&[], &self.grants)?, false, 1, async |catalog| {
             let offer = catalog.load().await?;
             let schema = offer.tool(&self.tool).map_or(&Value::Null, |tool| &tool.input.json);
             arguments.extend(by_schema(&pairs, schema));

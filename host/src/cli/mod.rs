@@ -8,7 +8,7 @@ mod serve;
 
 use crate::catalog::{self, Catalog};
 use crate::config::Config;
-use crate::{database, redact, sandbox};
+use crate::{database, redact};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::{io::Write, process::ExitCode, sync::Arc};
@@ -84,7 +84,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(serve) => serve.run()?,
         Command::Call(call) => return call.run(),
         Command::Check(check) => check.run()?,
-        Command::Demo => return block_on(demo::play()),
+        Command::Demo => return block_on(1, demo::play()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "enclos", &mut script);
@@ -107,25 +107,22 @@ fn print(text: &str) {
 fn with_catalog<T>(
     mut config: Config,
     watch: bool,
+    threads: usize,
     work: impl AsyncFnOnce(Arc<Catalog>) -> Result<T>,
 ) -> Result<T> {
     allow_many_descriptors();
-    // Counting the cores reads files that are out of reach once the process is confined.
-    sandbox::worker_threads();
     // The catalog outlives this function in tasks that are never dropped.
     let demo = config.demo.take();
     let catalog = Catalog::open(config, watch, demo.as_ref().map(|demo| demo.folder()))?;
-    block_on(async {
+    block_on(threads, async {
         catalog.check_databases().await?;
         work(catalog).await
     })
 }
 
-fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(sandbox::worker_threads())
-        .enable_all()
-        .build()?;
+fn block_on<T>(threads: usize, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
     let result = runtime.block_on(work);
     // A compile may still be running, and need not finish.
     runtime.shutdown_background();

@@ -41,7 +41,11 @@ impl Serve {
             .map(|address| Endpoint::bind(address, &self.allow_host))
             .transpose()?;
 
-        with_catalog(config, self.watch, async |catalog| {
+        // One client is served fastest by one thread, which never has to wake another.
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = if endpoint.is_some() { cores() } else { 1 };
+
+        with_catalog(config, self.watch, threads, async |catalog| {
             logging::stop_blocking();
             let loads_first = catalog.loads_quickly();
             if loads_first {

@@ -93,15 +93,16 @@ pub fn fit_to_version(block: &mut ContentBlock, context: &Context) {
 
 impl Handler {
     /// Counts the request as in flight, and answers it even if the work panics, which rmcp would not.
-    pub async fn guard<T>(
+    pub fn guard<T>(
         &self,
         work: impl Future<Output = Result<T, Failed>>,
-    ) -> Result<T, Failed> {
-        let _busy = self.server.busy.token();
-        AssertUnwindSafe(work)
-            .catch_unwind()
-            .await
-            .unwrap_or_else(|_| Err(Failed::Call(Failure::host_fault())))
+    ) -> impl Future<Output = Result<T, Failed>> {
+        let busy = self.server.busy.token();
+        // Boxed, as rmcp copies a handler's whole future several times.
+        AssertUnwindSafe(Box::pin(work)).catch_unwind().map(|finished| {
+            drop(busy);
+            finished.unwrap_or_else(|_| Err(Failed::Call(Failure::host_fault())))
+        })
     }
 
     /// Runs `request`, passing on the events that the client asked for, all before the result.

@@ -1,7 +1,7 @@
 //! One call's way to the mounts: its view, its allowances, and what it was denied.
 
 use super::file::{Allowance, OpenFile};
-use super::{Denial, Fault, View, fault::Result, resolve::Resolved};
+use super::{Denial, Fault, View, beneath, fault::Result, resolve::Resolved};
 use rustix::fs::{FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 use std::{sync::Arc, time::SystemTime};
@@ -111,12 +111,10 @@ impl Access {
 
     fn open_regular(&self, found: Resolved, flags: OFlags) -> Result<Arc<OpenFile>> {
         let slot = self.allowance.take_descriptor()?;
-        // Should a FIFO have been swapped in since the stat, this neither waits nor keeps it.
-        let careful = OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
         let handle = rustix::fs::openat(
             &found.parent,
             found.name(),
-            flags | careful,
+            flags | beneath::CAREFULLY,
             Mode::from_raw_mode(0o666),
         )?;
         let stat = rustix::fs::fstat(&handle)?;
@@ -124,14 +122,6 @@ impl Access {
             return Err(Denial::Special.into());
         }
         Ok(Arc::new(OpenFile::new(handle, found.path, flags, stat.st_size as u64, slot)))
-    }
-
-    /// Up to `length` bytes from `offset`, and the file's size.
-    pub fn read(&self, path: &str, offset: u64, length: usize) -> Result<(Vec<u8>, u64)> {
-        match self.open(path, OFlags::RDONLY)? {
-            Opened::File(file) => Ok((file.read_known(offset, length)?, file.size_at_open)),
-            Opened::Directory(_) => Err(Errno::ISDIR.into()),
-        }
     }
 
     /// Words a fault for the model, and keeps it for the audit log if it is a denial.

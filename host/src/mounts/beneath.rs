@@ -13,6 +13,10 @@ const ENTER: OFlags = OFlags::PATH.union(OFlags::DIRECTORY).union(OFlags::CLOEXE
 #[cfg(not(target_os = "linux"))]
 const ENTER: OFlags = READ_DIRECTORY;
 
+/// Should a FIFO have been swapped in for a file, opening it like this neither waits nor keeps it.
+pub const CAREFULLY: OFlags =
+    OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
+
 pub enum Directory<'a> {
     Mount(BorrowedFd<'a>),
     Inner(OwnedFd),
@@ -38,9 +42,8 @@ pub fn enter<'a>(mount: BorrowedFd<'a>, relative: &str) -> Result<Directory<'a>>
     }
     #[cfg(target_os = "linux")]
     {
-        use rustix::{fs::ResolveFlags, io::Errno};
-        let strictly = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
-        match rustix::fs::openat2(mount, relative, ENTER, Mode::empty(), strictly) {
+        use rustix::io::Errno;
+        match open_strictly(mount, relative, ENTER) {
             // An old kernel, a container's filter, or a rename elsewhere: go name by name.
             Err(Errno::NOSYS | Errno::PERM | Errno::AGAIN) => {}
             opened => return opened.map(Directory::Inner),
@@ -50,4 +53,27 @@ pub fn enter<'a>(mount: BorrowedFd<'a>, relative: &str) -> Result<Directory<'a>>
         rustix::fs::openat(directory, name, ENTER | OFlags::NOFOLLOW, Mode::empty())
             .map(Directory::Inner)
     })
+}
+
+/// Opens for reading in one step, where the system can do that without following any link.
+#[cfg(target_os = "linux")]
+pub fn open_file(mount: BorrowedFd, relative: &str) -> Option<OwnedFd> {
+    open_strictly(mount, relative, OFlags::RDONLY | CAREFULLY).ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn open_file(_: BorrowedFd, _: &str) -> Option<OwnedFd> {
+    None
+}
+
+#[cfg(target_os = "linux")]
+fn open_strictly(mount: BorrowedFd, relative: &str, flags: OFlags) -> Result<OwnedFd> {
+    use rustix::fs::ResolveFlags;
+    rustix::fs::openat2(
+        mount,
+        relative,
+        flags,
+        Mode::empty(),
+        ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS,
+    )
 }

@@ -10,8 +10,10 @@ mod fault;
 mod file;
 mod judge;
 mod listing;
+mod locality;
 mod paths;
 mod patterns;
+mod read;
 mod rename;
 mod reserved;
 mod resolve;
@@ -50,6 +52,7 @@ pub struct Mount {
     pub spec: Spec,
     handle: OwnedFd,
     folded_path: String,
+    is_local: bool,
     hide: Patterns,
     protect: Patterns,
     /// The part of the host's own files that touches this mount.
@@ -69,6 +72,7 @@ impl Mounts {
         for spec in specs {
             reserved.pin(spec.typed_path.as_ref());
         }
+        let file_systems = locality::FileSystems::read();
         let open = |spec: &Spec| {
             let handle = beneath::open_mount(&spec.path)
                 .with_context(|| format!("cannot open the directory {}", spec.path))?;
@@ -76,6 +80,7 @@ impl Mounts {
             Ok(Mount {
                 spec: spec.clone(),
                 handle,
+                is_local: file_systems.are_local(&spec.path),
                 hide: Patterns::new(&spec.hide, spec)?,
                 protect: Patterns::new(&spec.protect, spec)?,
                 reserved: reserved.touching(&folded_path),

@@ -66,6 +66,11 @@ impl View {
         &self.places
     }
 
+    /// Whether a file operation may take long: a sync, a wait for another call, a remote server.
+    pub fn may_block(&self) -> bool {
+        self.places.iter().any(|place| place.writable || !self.mounts.all[place.mount].is_local)
+    }
+
     /// The innermost place that holds `path`, and its mount.
     pub(super) fn holder(&self, path: &str) -> Option<(&Place, &Mount)> {
         let holders = self.places.iter().filter(|place| paths::is_within(path, &place.root));

@@ -20,15 +20,15 @@ pub use failure::{Failure, FailureKind};
 pub use limits::{Limits, MOST_REPLY_BYTES};
 pub use printed::one_line;
 pub use program::{Answer, Definitions, Program, Request};
-pub use schedule::worker_threads;
 
 use crate::database::Database;
 use crate::mounts::{Denied, View};
 use anyhow::Result;
+use futures::FutureExt;
 use schedule::Scheduler;
 use state::State;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
+use std::{panic::AssertUnwindSafe, sync::Arc};
 use tokio::sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use wasmtime::{Engine, component::Linker};
@@ -115,39 +115,40 @@ impl Sandbox {
         else {
             return Failure::cancelled().into();
         };
-        let limits = grant.limits;
+        let (limits, may_block) = (grant.limits, grant.view.may_block());
         let deadline = Instant::now() + limits.timeout;
         let mut store = State::new(grant, deadline, caller.events).into_store(&self.engine);
         let slow = store.data().slow.clone();
-        let (report, mut outcome) = oneshot::channel();
         // Dropping `stop` stops the call, also if this future is dropped.
         let (stop, stopped) = oneshot::channel::<()>();
 
-        self.scheduler.spawn(slow, async move {
+        let call = Box::pin(async move {
             let answer = tokio::select! {
                 biased;
                 _ = stopped => Err(Failure::cancelled()),
-                result = program.invoke(&mut store, request) => Failure::sort(result, store.data()),
+                result = AssertUnwindSafe(program.invoke(&mut store, request)).catch_unwind() => {
+                    result.map_err(|_| Failure::host_fault()).and_then(|result| Failure::sort(result, store.data()))
+                }
             };
             let denied = store.data_mut().release();
             drop(turn);
-            let _ = report.send(Outcome { answer, denied });
             // Wiping the instance's memory can wait until the reply is on its way.
-            tokio::task::yield_now().await;
-            drop((store, seat));
+            tokio::spawn(async move { drop((store, seat)) });
+            Outcome { answer, denied }
         });
+        let mut running = std::pin::pin!(self.scheduler.run(call, &slow, may_block));
 
         let failure = tokio::select! {
             biased;
-            outcome = &mut outcome => return outcome.unwrap_or_else(|_| Failure::host_fault().into()),
+            outcome = &mut running => return outcome.unwrap_or_else(|| Failure::host_fault().into()),
             () = caller.cancel.cancelled() => Failure::cancelled(),
             () = tokio::time::sleep_until(deadline.into()) => Failure::timed_out(&limits),
         };
         drop(stop);
-        match tokio::time::timeout(STOP_GRACE, outcome).await {
+        match tokio::time::timeout(STOP_GRACE, running).await {
             // It finished in the last instant, and may have changed a file.
-            Ok(Ok(finished @ Outcome { answer: Ok(_), .. })) => finished,
-            Ok(Ok(Outcome { denied, .. })) => Outcome { answer: Err(failure), denied },
+            Ok(Some(finished @ Outcome { answer: Ok(_), .. })) => finished,
+            Ok(Some(Outcome { denied, .. })) => Outcome { answer: Err(failure), denied },
             _ => failure.into(),
         }
     }

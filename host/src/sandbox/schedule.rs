@@ -1,13 +1,13 @@
 //! Decides which thread runs a call.
 //!
-//! Most calls take less time than handing them to another thread would, so a call starts on the
-//! runtime thread that read its request. One that is still computing after a few milliseconds
-//! moves to a thread of its own, where it can spin or block without holding up anything else.
+//! Most calls take less time than handing them to another thread would. So a call that cannot
+//! block starts on the thread that read its request, and moves to one of its own only if it is
+//! still computing after a few milliseconds.
 
 use std::future::poll_fn;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, OnceLock, Weak};
-use std::{task::Poll, thread::Thread, time::Duration};
+use std::sync::{Arc, OnceLock, Weak};
+use std::{pin::Pin, task::Poll, thread::Thread, time::Duration};
 use tokio::runtime::Handle;
 use wasmtime::Engine;
 
@@ -16,33 +16,32 @@ const TICK: Duration = Duration::from_millis(4);
 /// The clock runs on for this long after a call, so that the next need not wake it.
 const IDLE_TICKS: u32 = 250;
 
-/// How many runtime threads may be inside a guest at once.
-static INLINE_CALLS: LazyLock<usize> =
-    LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from).min(8));
-
-/// One more than may be inside guests, so that the protocol is always served.
-pub fn worker_threads() -> usize {
-    *INLINE_CALLS + 1
-}
-
 pub struct Scheduler {
     engine: Engine,
-    running: AtomicUsize,
-    inline: AtomicUsize,
+    running: Counter,
+    /// Calls that turned out slow. While there is one, the next may well be another.
+    moved: Counter,
     clock: OnceLock<Thread>,
 }
 
-/// Counts something for as long as it lives, even through a panic.
-struct Counted<'a>(&'a AtomicUsize);
+#[derive(Default)]
+struct Counter(Arc<AtomicUsize>);
 
-impl<'a> Counted<'a> {
-    /// Also gives the count before.
-    fn new(counter: &'a AtomicUsize) -> (Self, usize) {
-        (Self(counter), counter.fetch_add(1, SeqCst))
+/// Counts as one for as long as it lives.
+struct Counted(Arc<AtomicUsize>);
+
+impl Counter {
+    fn count(&self) -> Counted {
+        self.0.fetch_add(1, SeqCst);
+        Counted(self.0.clone())
+    }
+
+    fn is_zero(&self) -> bool {
+        self.0.load(SeqCst) == 0
     }
 }
 
-impl Drop for Counted<'_> {
+impl Drop for Counted {
     fn drop(&mut self) {
         self.0.fetch_sub(1, SeqCst);
     }
@@ -50,52 +49,49 @@ impl Drop for Counted<'_> {
 
 impl Scheduler {
     pub fn new(engine: Engine) -> Arc<Self> {
-        Arc::new(Self { engine, running: 0.into(), inline: 0.into(), clock: OnceLock::new() })
+        let (running, moved) = Default::default();
+        Arc::new(Self { engine, running, moved, clock: OnceLock::new() })
     }
 
-    /// Runs `call`, which sets `slow` before it yields to the clock.
-    pub fn spawn(
+    /// Runs `call`, which sets `slow` before it yields to the clock. `None` if its thread failed.
+    pub async fn run<T: Send + 'static>(
         self: &Arc<Self>,
-        slow: Arc<AtomicBool>,
-        call: impl Future<Output = ()> + Send + 'static,
-    ) {
-        let (this, mut call) = (self.clone(), Box::pin(call));
-        tokio::spawn(async move {
-            let _running = Counted::new(&this.running);
-            this.clock.get_or_init(|| this.start_clock()).unpark();
-            let finished = poll_fn(|context| {
-                let (_inline, others) = Counted::new(&this.inline);
-                if others >= *INLINE_CALLS {
-                    return Poll::Ready(false);
-                }
-                match call.as_mut().poll(context) {
-                    Poll::Pending if slow.load(SeqCst) => Poll::Ready(false),
-                    polled => polled.map(|()| true),
-                }
+        mut call: Pin<Box<dyn Future<Output = T> + Send>>,
+        slow: &AtomicBool,
+        may_block: bool,
+    ) -> Option<T> {
+        let running = self.running.count();
+        self.clock.get_or_init(|| self.start_clock()).unpark();
+        let mut moved = None;
+        if !may_block && self.moved.is_zero() {
+            let while_quick = poll_fn(|context| match call.as_mut().poll(context) {
+                Poll::Pending if slow.load(SeqCst) => Poll::Ready(None),
+                polled => polled.map(Some),
             });
-            if !finished.await {
-                let _ = tokio::task::spawn_blocking(|| Handle::current().block_on(call)).await;
+            if let Some(output) = while_quick.await {
+                return Some(output);
             }
-        });
+            moved = Some(self.moved.count());
+        }
+        let on_own_thread = move || {
+            let _counted = (running, moved);
+            Handle::current().block_on(call)
+        };
+        tokio::task::spawn_blocking(on_own_thread).await.ok()
     }
 
     fn start_clock(self: &Arc<Self>) -> Thread {
-        let (this, runtime) = (Arc::downgrade(self), Handle::current());
-        std::thread::spawn(move || keep_time(&this, &runtime)).thread().clone()
+        let this = Arc::downgrade(self);
+        std::thread::spawn(move || keep_time(&this)).thread().clone()
     }
 }
 
-fn keep_time(scheduler: &Weak<Scheduler>, runtime: &Handle) {
+fn keep_time(scheduler: &Weak<Scheduler>) {
     let mut idle = 0;
     while let Some(scheduler) = scheduler.upgrade() {
         std::thread::sleep(TICK);
         scheduler.engine.increment_epoch();
-        if scheduler.inline.load(SeqCst) > 0 {
-            // That thread may be stuck in a slow system call while the others sleep. This wakes
-            // one, which then takes over watching the timers and the client.
-            runtime.spawn(async {});
-        }
-        idle = if scheduler.running.load(SeqCst) > 0 { 0 } else { idle + 1 };
+        idle = if scheduler.running.is_zero() { idle + 1 } else { 0 };
         if idle > IDLE_TICKS {
             drop(scheduler);
             std::thread::park();

@@ -22,7 +22,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        with_catalog(Config::load(&self.directories, &self.grants)?, false, async |catalog| {
+        with_catalog(Config::load(&self.directories, &self.grants)?, false, 1, async |catalog| {
             let offer = catalog.load().await?;
             catalog.compile_all().await?;
             let report = report::Report::new(&catalog, &offer);

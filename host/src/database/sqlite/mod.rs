@@ -9,6 +9,7 @@ mod definition;
 mod describe;
 mod fault;
 mod hiding;
+mod math;
 mod process;
 mod session;
 mod statement;

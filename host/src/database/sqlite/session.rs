@@ -135,6 +135,7 @@ fn connect(target: &Target, controls: &Arc<Mutex<Controls>>) -> rusqlite::Result
         | OpenFlags::SQLITE_OPEN_URI
         | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let mut connection = Connection::open_with_flags(uri, flags)?;
+    super::math::add_to(&connection)?;
 
     let shared = controls.clone();
     connection.busy_handler(Some(move |_| {

@@ -1,0 +1,39 @@
+//! Whether reading a mount can hang, as it can on a network or FUSE file system.
+
+use super::paths;
+
+const LOCAL: [&str; 11] = [
+    "ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay",
+    "squashfs",
+];
+
+/// The system's mount points in order, each with whether it is local. Empty where that is unknown.
+pub struct FileSystems(Vec<(String, bool)>);
+
+impl FileSystems {
+    pub fn read() -> Self {
+        let table = std::fs::read("/proc/self/mounts").unwrap_or_default();
+        let parse = |line: &str| {
+            let mut fields = line.split(' ').skip(1);
+            let point = fields
+                .next()?
+                .replace("\\040", " ")
+                .replace("\\011", "\t")
+                .replace("\\012", "\n")
+                .replace("\\134", "\\");
+            Some((point, LOCAL.contains(&fields.next()?)))
+        };
+        Self(String::from_utf8_lossy(&table).lines().filter_map(parse).collect())
+    }
+
+    /// Whether `directory` and all that is mounted inside it are local.
+    pub fn are_local(&self, directory: &str) -> bool {
+        let holders = self.0.iter().filter(|(point, _)| paths::is_within(directory, point));
+        let mut inside = self
+            .0
+            .iter()
+            .filter(|(point, _)| point != directory && paths::is_within(point, directory));
+        holders.max_by_key(|(point, _)| point.len()).is_some_and(|(_, is_local)| *is_local)
+            && inside.all(|(_, is_local)| *is_local)
+    }
+}
