@@ -63,6 +63,10 @@ fn make_portable(schema: &mut Schema) {
     if keywords.get("format").and_then(Value::as_str).is_some_and(is_number_format) {
         keywords.shift_remove("format");
     }
+    // No item follows a tuple's last, but some clients refuse an array without `items`.
+    if let Some(parts) = keywords.get("prefixItems").cloned() {
+        keywords.entry("items").or_insert(json!({ "anyOf": parts }));
+    }
     if let Some(Value::Array(types)) = keywords.get("type").cloned() {
         split_types(keywords, types);
     }
