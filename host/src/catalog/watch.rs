@@ -4,7 +4,7 @@ use super::{Catalog, Offer, Plugin};
 use crate::config::Source;
 use anyhow::Result;
 use std::os::unix::fs::MetadataExt;
-use std::{sync::Arc, time::Duration};
+use std::{io, sync::Arc, time::Duration};
 
 const INTERVAL: Duration = Duration::from_millis(200);
 
@@ -33,11 +33,20 @@ impl Catalog {
                 if has_settled && now != tried[index] {
                     tried[index] = now;
                     if let Err(error) = self.reload(index).await {
-                        tracing::error!("keeping the old plugin: {error:#}");
+                        tracing::error!("keeping the old plugin: {error:#}{}", self.help(&error));
                     }
                 }
             }
         }
+    }
+
+    /// Landlock granted the plugin's folder, not its name, and `cargo clean` replaces the folder.
+    fn help(&self, error: &anyhow::Error) -> &'static str {
+        let kind = error.downcast_ref().map(io::Error::kind);
+        if self.wall.in_force && kind == Some(io::ErrorKind::PermissionDenied) {
+            return "\n  help: if its folder was deleted and made again, restart the server";
+        }
+        ""
     }
 
     /// Calls in flight hold the old offer, and finish on the old plugin.

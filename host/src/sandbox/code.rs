@@ -52,7 +52,7 @@ fn inspect(wasm: &[u8]) -> Result<Option<Vec<u8>>> {
     let damaged =
         |error| anyhow!("it is truncated or damaged: {error}\n  help: build or copy it again");
 
-    let (mut depth, mut docs) = (0, None);
+    let (mut depth, mut docs, mut export_count) = (0, None, 0);
     for payload in Parser::new(0).parse_all(wasm) {
         match payload.map_err(damaged)? {
             Payload::Version { .. } => depth += 1,
@@ -63,6 +63,7 @@ fn inspect(wasm: &[u8]) -> Result<Option<Vec<u8>>> {
                 }
             }
             Payload::ComponentExportSection(exports) if depth == 1 => {
+                export_count += exports.count();
                 for export in exports {
                     check_version(export.map_err(damaged)?.name.name)?;
                 }
@@ -73,6 +74,10 @@ fn inspect(wasm: &[u8]) -> Result<Option<Vec<u8>>> {
             _ => {}
         }
     }
+    ensure!(
+        export_count > 0,
+        "it exports no function\n  help: a Rust plugin needs `plugin!`, or wit-bindgen's `export!`"
+    );
     Ok(docs)
 }
 

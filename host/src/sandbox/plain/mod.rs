@@ -8,6 +8,7 @@ mod to_json;
 use super::state::State;
 use super::{Answer, Content, Definitions};
 use docs::Docs;
+use schema::Schemas;
 use serde_json::{Value, json};
 use wasmtime::Store;
 use wasmtime::component::types::{ComponentFunc, ComponentItem, Type};
@@ -39,9 +40,15 @@ fn snake_case(name: &str) -> String {
     name.to_ascii_lowercase().replace('-', "_")
 }
 
+/// An interface's name without its package or version.
+fn short_name(interface: &str) -> &str {
+    let name = interface.split_once('@').map_or(interface, |(name, _)| name);
+    name.rsplit_once('/').map_or(name, |(_, name)| name)
+}
+
 impl PlainTools {
     pub fn find(component: &Component, docs: Option<&[u8]>) -> Self {
-        let (exports, docs) = (exported_functions(component), Docs::parse(docs));
+        let (exports, docs) = (exported_functions(component), Docs::parse(docs, component));
         let mut tools = Self::default();
         for export in &exports {
             let is_shared = exports.iter().filter(|other| other.name == export.name).count() > 1;
@@ -49,10 +56,10 @@ impl PlainTools {
                 Some(interface) if is_shared => snake_case(&format!("{interface}-{}", export.name)),
                 _ => snake_case(&export.name),
             };
-            match schema::of_function(&export.name, &export.signature) {
+            match Schemas(&docs).of_function(&export.name, &export.signature) {
                 Err(reason) => tools.unmapped.push((name, reason)),
                 Ok(input_schema) => {
-                    let described = docs.of(export.interface.as_deref(), &export.name);
+                    let described = docs.of_function(export.interface.as_deref(), &export.name);
                     let description = described.map_or_else(
                         || format!("Calls the function `{}`.", export.name),
                         Into::into,
@@ -72,7 +79,7 @@ impl PlainTools {
     }
 
     pub fn definitions(&self) -> Definitions {
-        let define = |function: &Function| json!({ "name": function.name, "description": function.description, "inputSchema": function.input_schema });
+        let define = |Function { name, description, input_schema, .. }: &Function| json!({ "name": name, "description": description, "inputSchema": input_schema });
         let tools = self.functions.iter().map(define).collect();
         Definitions { tools, unmapped: self.unmapped.clone(), ..Definitions::default() }
     }
@@ -89,8 +96,9 @@ impl PlainTools {
             self.functions.iter().find(|function| function.name == name).ok_or_else(missing)?;
         let convert = |(name, kind): (&str, Type)| {
             let name = snake_case(name);
-            from_json::convert(&arguments[&name], &kind)
-                .map_err(|error| format!("Invalid argument `{name}`: {error}"))
+            from_json::convert(&arguments[&name], &kind).map_err(|misfit| {
+                format!("Invalid argument `{name}{}`: {}", misfit.place, misfit.reason)
+            })
         };
         let params = match function.signature.params().map(convert).collect::<Result<Vec<_>, _>>() {
             Ok(params) => params,
@@ -127,10 +135,8 @@ fn exported_functions(component: &Component) -> Vec<Export> {
         if let Some((ComponentItem::ComponentFunc(signature), index)) =
             component.get_export(parent.as_ref(), name)
         {
-            let short =
-                interface.and_then(|interface| interface.split('@').next()?.rsplit('/').next());
             exports.push(Export {
-                interface: short.map(Into::into),
+                interface: interface.map(|name| short_name(name).into()),
                 name: name.into(),
                 index,
                 signature,
