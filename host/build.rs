@@ -1,4 +1,5 @@
-//! Compiles the built-in plugins to Wasm, for the executable to embed.
+//! Compiles the built-in plugins to Wasm, and lists what `enclos new` copies, for the executable to
+//! embed.
 
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
@@ -8,6 +9,9 @@ const TARGET: &str = "wasm32-wasip2";
 const PLUGINS: [&str; 3] = ["files", "documents", "sql"];
 const SOURCES: [&str; 6] =
     ["wit", "plugins/sdk", "plugins/text", "plugins/files", "plugins/documents", "plugins/sql"];
+const CARRIED: [&str; 4] = ["host/templates", "plugins/sdk", "wit", "LICENSE-MIT"];
+/// What running a template's or the SDK's tools in place leaves behind, besides hidden folders.
+const LITTER: [&str; 3] = ["__pycache__", "node_modules", "target"];
 
 fn main() {
     let root = PathBuf::from(variable("CARGO_MANIFEST_DIR")).join("..");
@@ -19,6 +23,7 @@ fn main() {
     let target_dir = out_dir.ancestors().nth(4).unwrap_or(&out_dir).join("guests");
     println!("cargo::rustc-env=ENCLOS_GUEST_TARGET_DIR={}", target_dir.display());
 
+    list_carried(&root, &out_dir);
     install_target();
     build_plugins(&root, &target_dir);
     for plugin in PLUGINS {
@@ -64,4 +69,28 @@ fn build_plugins(root: &Path, target_dir: &Path) {
     }
     cargo.env("CARGO_BUILD_BUILD_DIR", target_dir);
     assert!(cargo.status().expect("cargo runs").success(), "the plugins did not build");
+}
+
+/// Writes a slice of (path, text) for `scaffold`. It walks the folders, so no file is forgotten.
+fn list_carried(root: &Path, out_dir: &Path) {
+    let mut pending = Vec::from(CARRIED.map(String::from));
+    pending.iter().for_each(|top| println!("cargo::rerun-if-changed=../{top}"));
+    let mut entries = Vec::new();
+    while let Some(path) = pending.pop() {
+        let Ok(folder) = fs::read_dir(root.join(&path)) else {
+            let file = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/../\", {path:?})");
+            entries.push(format!("({path:?}, include_str!({file})),\n"));
+            continue;
+        };
+        for entry in folder {
+            let name = entry.expect("the sources can be listed").file_name().display().to_string();
+            let is_hidden = name.starts_with('.') && !name.ends_with(".in");
+            if !is_hidden && !LITTER.contains(&&*name) {
+                pending.push(format!("{path}/{name}"));
+            }
+        }
+    }
+    entries.sort();
+    let slice = format!("&[\n{}]", entries.concat());
+    fs::write(out_dir.join("carried.rs"), slice).expect("OUT_DIR is writable");
 }

@@ -14,4 +14,5 @@ mod mcp;
 mod mounts;
 mod redact;
 mod sandbox;
+mod scaffold;
 mod suggest;

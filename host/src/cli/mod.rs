@@ -8,7 +8,7 @@ mod serve;
 
 use crate::catalog::{self, Catalog};
 use crate::config::Config;
-use crate::{database, redact};
+use crate::{database, redact, scaffold};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::{io::Write, process::ExitCode, sync::Arc};
@@ -48,6 +48,14 @@ enum Command {
     Check(check::Check),
     /// Watch a client use a small shop's data, and be stopped four times
     Demo,
+    /// Create a plugin project
+    New {
+        /// The project's folder, which must be new or empty
+        name: std::path::PathBuf,
+        /// The language of its tools
+        #[arg(long, default_value = "rust", ignore_case = true)]
+        lang: scaffold::Language,
+    },
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print what a plugin describes, as a built-in's definitions.json has it
@@ -85,6 +93,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Call(call) => return call.run(),
         Command::Check(check) => check.run()?,
         Command::Demo => return block_on(1, demo::play()),
+        Command::New { name, lang } => print(&scaffold::create(&name, lang)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "enclos", &mut script);

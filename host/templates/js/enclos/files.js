@@ -1,0 +1,75 @@
+// Files in the mounts. A path is absolute, or relative to any mount.
+
+import { ToolError, current } from "./host.js";
+
+/**
+ * The absolute path of an existing file or directory.
+ * @param {string} path
+ */
+export function locate(path) {
+  const mounts = current().mounts();
+  if (mounts.length === 0) throw new ToolError('no directory is granted; declare needs: ["read"]');
+  const found = places(path, mounts).filter((place) => current().exists(place));
+  if (found.length === 0) {
+    throw new ToolError(`${path} was not found in ${mounts.map((mount) => mount.path).join(", ")}`);
+  }
+  return only(path, found);
+}
+
+/** @param {string} path */
+export function readBytes(path) {
+  return current().read(locate(path));
+}
+
+/**
+ * A file's text: UTF-8, UTF-16 with a byte order mark, or else Windows-1252.
+ * @param {string} path
+ */
+export function readText(path) {
+  const bytes = readBytes(path);
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder("windows-1252").decode(bytes);
+  }
+}
+
+/**
+ * A directory's entries, in no particular order.
+ * @param {string} path
+ */
+export function listDirectory(path) {
+  return current().list(locate(path));
+}
+
+/**
+ * Creates or replaces a file in one step: a call that is cut off leaves nothing.
+ * @param {string} path
+ * @param {string | Uint8Array} data
+ * @returns The file's absolute path.
+ */
+export function writeFile(path, data) {
+  const mounts = current().mounts().filter((mount) => mount.writable);
+  if (mounts.length === 0) {
+    throw new ToolError('no writable directory is granted; declare needs: ["write"]');
+  }
+  const place = only(path, places(path, mounts));
+  current().write(place, typeof data === "string" ? new TextEncoder().encode(data) : data);
+  return place;
+}
+
+/** @type {(path: string, mounts: {path: string}[]) => string[]} */
+function places(path, mounts) {
+  if (path.startsWith("/")) return [path];
+  return mounts.map((mount) => `${mount.path.replace(/\/$/, "")}/${path}`);
+}
+
+/** @type {(path: string, choices: string[]) => string} */
+function only(path, choices) {
+  if (choices.length > 1) {
+    throw new ToolError(`${path} could be in several places. Give one: ${choices.join(", ")}`);
+  }
+  return choices[0];
+}
