@@ -1,5 +1,6 @@
 //! The one test binary. Its tests drive the real executable, as a user would.
 
+mod authors;
 mod database;
 mod operator;
 mod protocol;
