@@ -20,6 +20,8 @@ pub struct Composer<'o, 's> {
     /// What the next paragraph with any text starts with.
     marker: String,
     previous: Option<Block>,
+    /// Whether the next text starts a superscript.
+    raised: bool,
     /// A table inside a cell is flattened into it.
     open_tables: usize,
     cell: Option<Cell>,
@@ -41,6 +43,7 @@ impl<'o, 's> Composer<'o, 's> {
             text: String::new(),
             marker: String::new(),
             previous: None,
+            raised: false,
             open_tables: 0,
             cell: None,
             row: String::new(),
@@ -50,8 +53,15 @@ impl<'o, 's> Composer<'o, 's> {
 
     pub fn text(&mut self, text: &str) -> Flow {
         fits(self.text.len() + text.len())?;
+        if std::mem::take(&mut self.raised) && joins_numbers(&self.text, text) {
+            self.text.push('^');
+        }
         self.text += text;
         Ok(())
+    }
+
+    pub fn superscript(&mut self) {
+        self.raised = true;
     }
 
     /// Like [`text`](Self::text), for markup in which any run of white space is one space.
@@ -88,6 +98,7 @@ impl<'o, 's> Composer<'o, 's> {
     }
 
     pub fn end_paragraph(&mut self) -> Flow {
+        self.raised = false;
         if self.cell.is_some() {
             self.space();
             return Ok(());
@@ -192,6 +203,12 @@ impl<'o, 's> Composer<'o, 's> {
         }
         self.output.write(line)
     }
+}
+
+/// Whether a superscript needs a mark, lest 10³ read as 103.
+pub fn joins_numbers(before: &str, raised: &str) -> bool {
+    before.ends_with(|last: char| last.is_ascii_digit())
+        && raised.starts_with(|first: char| first.is_ascii_digit() || matches!(first, '-' | '−'))
 }
 
 fn fits(length: usize) -> Flow {

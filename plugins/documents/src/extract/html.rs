@@ -70,6 +70,8 @@ impl Page<'_, '_> {
         match name {
             "br" => self.composer.text("\n")?,
             "pre" => self.verbatim = true,
+            "sup" => self.composer.superscript(),
+            "del" | "s" | "strike" => self.composer.text("~~")?,
             "img" => {
                 if let Some(alt) = attribute("alt").filter(|alt| !alt.trim().is_empty()) {
                     self.composer.words(&format!("[{alt}]"))?;
@@ -115,6 +117,7 @@ impl Page<'_, '_> {
         }
         match name {
             "pre" => self.verbatim = false,
+            "del" | "s" | "strike" => self.composer.text("~~")?,
             "ol" | "ul" => drop(self.lists.pop()),
             "table" => self.composer.end_table()?,
             _ if name == "li" || heading_level(name).is_some() => self.composer.unmark(),

@@ -17,6 +17,7 @@ const SKIPPED: &[&str] = &[
     "ruby-text",
 ];
 const MAX_SPACES: usize = 200;
+const MAX_RAISED_STYLES: usize = 200;
 
 pub fn extract(package: &mut Package, output: &mut Output) -> Flow {
     package.walk(MANIFEST, &[], &mut |node| match node {
@@ -32,6 +33,8 @@ pub fn extract(package: &mut Package, output: &mut Output) -> Flow {
         lists: 0,
         in_date: false,
         row_copies: 1,
+        style: None,
+        raised_styles: Vec::new(),
     };
     package.walk("content.xml", SKIPPED, &mut |node| body.visit(node))?;
     // A text's headers and footers. Other documents keep only placeholders there.
@@ -52,6 +55,9 @@ struct Body<'o, 's> {
     /// A comment's date, as opposed to a date in the text.
     in_date: bool,
     row_copies: usize,
+    /// The style being defined, and those that make a superscript.
+    style: Option<String>,
+    raised_styles: Vec<String>,
 }
 
 impl Body<'_, '_> {
@@ -68,6 +74,17 @@ impl Body<'_, '_> {
         let composer = &mut self.composer;
         let count = |name| attributes.number(name).unwrap_or(1);
         match name {
+            "style" => self.style = attributes.get("name"),
+            "text-properties" if self.raised_styles.len() < MAX_RAISED_STYLES => {
+                let position = attributes.get("text-position").unwrap_or_default();
+                let is_up = position.starts_with("super") || position.starts_with(|c| matches!(c, '1'..='9'));
+                self.raised_styles.extend(self.style.take().filter(|_| is_up));
+            }
+            "span" => {
+                if attributes.get("style-name").is_some_and(|s| self.raised_styles.contains(&s)) {
+                    composer.superscript();
+                }
+            }
             "spreadsheet" => self.has_sheets = true,
             "page" => {
                 self.slides += 1;

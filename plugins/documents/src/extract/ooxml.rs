@@ -176,6 +176,10 @@ impl Body<'_, '_, '_> {
             "t" => self.in_text = true,
             "tab" | "ptab" => composer.text("\t")?,
             "br" | "cr" => composer.text("\n")?,
+            "vertAlign" if attributes.get("val").as_deref() == Some("superscript") => {
+                composer.superscript();
+            }
+            "rPr" if attributes.number("baseline") > Some(0) => composer.superscript(),
             "noBreakHyphen" => composer.text("-")?,
             "footnoteReference" | "endnoteReference" => composer.text(&mark())?,
             "footnote" | "endnote" => self.note = mark(),
@@ -201,6 +205,8 @@ impl Body<'_, '_, '_> {
     fn close(&mut self, name: &str) -> Flow {
         match name {
             "t" => self.in_text = false,
+            // The paragraph's own end mark may be a superscript.
+            "pPr" => self.composer.text("")?,
             "p" => {
                 self.composer.end_paragraph()?;
                 self.composer.unmark();

@@ -54,6 +54,7 @@ struct State {
     /// Horizontal scale, less one.
     stretch: f64,
     leading: f64,
+    rise: f64,
 }
 
 /// One stream of instructions: a page's, or that of a form drawn on it.
@@ -175,6 +176,7 @@ impl<'a> Interpreter<'a> {
                 }
                 (b"T*", _) => run.next_line(0.0, -run.state.leading),
                 (b"TL", _) => run.state.leading = number(0),
+                (b"Ts", _) => run.state.rise = number(0),
                 (b"Tc", _) => run.state.letter_spacing = number(0),
                 (b"Tw", _) => run.state.word_spacing = number(0),
                 (b"Tz", _) => run.state.stretch = number(0) / 100.0 - 1.0,
@@ -238,9 +240,9 @@ impl<'a> Interpreter<'a> {
             self.findings.damaged |= !bytes.is_empty();
             return Ok(());
         };
-        let State { transform, size, letter_spacing, word_spacing, .. } = run.state;
-        let origin = |run: &Run| transform * run.pen * Point::ZERO;
-        let on_page = |vector: Vec2| transform * run.pen * vector.to_point() - origin(run);
+        let State { transform, size, letter_spacing, word_spacing, rise, .. } = run.state;
+        let origin = |run: &Run| transform * run.pen * Point::new(0.0, rise);
+        let on_page = |vector: Vec2| (transform * run.pen).with_translation(Vec2::ZERO) * vector.to_point() - Point::ZERO;
         let height = on_page(Vec2::new(0.0, size * font.height)).length();
         let forward = on_page(run.axis() * if font.is_vertical { -size } else { size });
 

@@ -1,6 +1,7 @@
 //! Makes words and lines of letters that have only positions. They keep the order in which they
 //! were drawn, which is the reading order for nearly every program, in columns too.
 
+use crate::extract::composer::joins_numbers;
 use kurbo::{Point, Vec2};
 use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 use unicode_normalization::UnicodeNormalization;
@@ -8,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 // Distances, as fractions of the letters' height.
 const WORD_GAP: f64 = 0.14;
 const COLUMN_GAP: f64 = 1.5;
+const SUPERSCRIPT_RISE: f64 = 0.2;
 const LINE_GAP: f64 = 0.6;
 const PARAGRAPH_GAP: f64 = 1.7;
 /// Letter spacing up to this is a style. More stands for spaces or for a table's columns.
@@ -47,6 +49,7 @@ impl Layout {
         let tracking = Some(previous.tracking / height).filter(|spread| *spread <= MAX_TRACKING);
         let along = step.dot(direction) - tracking.unwrap_or(0.0);
         let across = step.cross(direction).abs();
+        let is_raised = direction.cross(step) > SUPERSCRIPT_RISE && glyph.height < previous.height;
         let is_rtl = text.starts_with(is_right_to_left);
         let behind = (previous.start - glyph.end).dot(direction) / height;
 
@@ -61,6 +64,8 @@ impl Layout {
             self.separate(' ');
         } else if along < -WORD_GAP && !is_rtl && self.overprint(text, previous, glyph) {
             return;
+        } else if is_raised && joins_numbers(&self.line, text) {
+            self.line.push('^');
         }
         if is_rtl && behind < -WORD_GAP || is_rtl && self.line.is_empty() {
             self.mirrored += 1;

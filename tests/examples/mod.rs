@@ -1,0 +1,5 @@
+//! The example plugins.
+
+mod returns;
+mod video;
+mod video_frames;
