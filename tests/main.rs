@@ -3,6 +3,8 @@
 mod authors;
 mod database;
 mod operator;
+mod documents;
+mod examples;
 mod protocol;
 mod sandbox;
 mod support;

@@ -30,7 +30,10 @@ fn one_text_reads_alike_as_docx_odt_and_html() {
     for name in ["conditions.docx", "conditions.odt", "conditions.html"] {
         let text = text_of(name);
         assert!(text.starts_with(CONDITIONS), "{name}:\n{text}");
-        assert_has(&text, &["Hors jours fériés.", "10^3 colis", "Привет, κόσμε, Łódź.", "inventée"]);
+        assert_has(
+            &text,
+            &["Hors jours fériés.", "10^3 colis", "Привет, κόσμε, Łódź.", "inventée"],
+        );
         // A tracked deletion.
         assert_lacks(&text, &["soixante"]);
     }
@@ -82,7 +85,8 @@ fn sheets_give_dates_percentages_postcodes_and_results() {
 #[test]
 fn slides_come_in_order() {
     for name in ["bilan.pptx", "bilan.odp"] {
-        let expected = "[Slide 1]\nBilan de l’année\n\nLes ventes ont doublé.\n\n[Slide 2]\nPrévisions";
+        let expected =
+            "[Slide 1]\nBilan de l’année\n\nLes ventes ont doublé.\n\n[Slide 2]\nPrévisions";
         assert_eq!(text_of(name).trim_end(), expected, "{name}");
     }
 }

@@ -22,7 +22,8 @@ fn only_documents_are_listed_from_every_mount() {
 #[test]
 fn a_long_list_comes_in_parts() {
     let scratch = Scratch::new();
-    let rows = (100..400).map(|n| scratch.write(&format!("{}/{n}.txt", n / 70), "") + " (text, 0 B)");
+    let rows =
+        (100..400).map(|n| scratch.write(&format!("{}/{n}.txt", n / 70), "") + " (text, 0 B)");
     let expected = Vec::from_iter(rows).join("\n");
     let mut server = Server::start(&[&scratch.root, "--max-chars", "2000"]);
     let parts = every_part(&mut server, "list_documents", json!({}));

@@ -30,8 +30,11 @@ fn a_read_gives_20000_characters_whatever_the_encoding() {
     let mut server = Server::start(&[&scratch.root]);
     for text in [lines, one_line] {
         let windows = text.replace('\n', "\r\n");
-        let utf_16 = format!("\u{FEFF}{windows}").encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [encoding_rs::WINDOWS_1252.encode(&windows).0.into(), utf_16, Vec::from(&*text)] {
+        let utf_16 =
+            format!("\u{FEFF}{windows}").encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in
+            [encoding_rs::WINDOWS_1252.encode(&windows).0.into(), utf_16, Vec::from(&*text)]
+        {
             scratch.write("long.txt", bytes);
             let parts = every_part(&mut server, "read_document", json!({ "path": "long.txt" }));
             assert_eq!(parts[0].chars().count(), 20_000);

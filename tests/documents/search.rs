@@ -18,7 +18,9 @@ fn every_format_is_searched_whatever_the_case_accents_and_order() {
     let scratch = folder(&names);
     scratch.copy(&fixture("ventes.xlsx"), "ventes.xlsx");
     let mut server = Server::start(&[&scratch.root]);
-    for query in ["GRES theiere", "l'oeuvre  DÉJÀ", "fe\u{301}rie\u{301}s", "ΚΟΣΜΕ lodz", "\"38,00\""] {
+    for query in
+        ["GRES theiere", "l'oeuvre  DÉJÀ", "fe\u{301}rie\u{301}s", "ΚΟΣΜΕ lodz", "\"38,00\""]
+    {
         let reply = search(&mut server, query);
         for name in names {
             let is_whole = |heading: &&str| heading.contains(name) && !heading.contains("without");
@@ -26,7 +28,10 @@ fn every_format_is_searched_whatever_the_case_accents_and_order() {
         }
     }
     assert_has(search(&mut server, "remboursement"), &["conditions.pdf, page 3\n"]);
-    assert_has(search(&mut server, "plaids"), &["ventes.xlsx, sheet Hiver\n", "> | Plaid en laine"]);
+    assert_has(
+        search(&mut server, "plaids"),
+        &["ventes.xlsx, sheet Hiver\n", "> | Plaid en laine"],
+    );
     assert_eq!(search(&mut server, "page"), "Found 0 passages in 5 documents searched.");
 }
 
@@ -43,7 +48,13 @@ fn a_phrase_beats_all_words_which_beat_a_rare_word_which_beats_a_common_one() {
     let lacking = " (without: retractation)";
     assert_eq!(
         Vec::from_iter(order),
-        ["/e.md", "/d.md", "/c.md (without: delai)", &format!("/a.md{lacking}"), &format!("/b.md{lacking}")]
+        [
+            "/e.md",
+            "/d.md",
+            "/c.md (without: delai)",
+            &format!("/a.md{lacking}"),
+            &format!("/b.md{lacking}")
+        ]
     );
 }
 
@@ -101,6 +112,7 @@ fn a_search_that_runs_short_of_time_goes_on_where_it_stopped() {
 #[test]
 fn a_query_without_words_is_an_error() {
     let scratch = Scratch::new();
-    let reply = Server::start(&[&scratch.root]).call("search_documents", json!({ "query": " ?! " }));
+    let reply =
+        Server::start(&[&scratch.root]).call("search_documents", json!({ "query": " ?! " }));
     assert_has(reply.error(), &["`query` needs at least one word"]);
 }

@@ -32,7 +32,8 @@ fn editing_the_policy_changes_the_answer() {
     assert_has(check(&mut server, 104).error(), &["politique-retours.md"]);
 
     let policy = "documents/politique-retours.md";
-    scratch.write(policy, "# Règles\r\nRetour sous 90\r\njours.\r\n\r\n`luminaire` : jamais repris.");
+    scratch
+        .write(policy, "# Règles\r\nRetour sous 90\r\njours.\r\n\r\n`luminaire` : jamais repris.");
     for (order, returnable) in [(70, true), (104, false), (105, true)] {
         assert_eq!(check(&mut server, order).json()["returnable"], returnable, "{order}");
     }

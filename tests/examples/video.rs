@@ -52,7 +52,8 @@ fn a_bare_name_becomes_a_quicktime_file_with_the_same_frames() {
     let (old, new) = (find(&mp4, b"mdat"), find(&mov, b"mdat") + 8);
     let length = number(&mp4, old - 8) - 8;
     assert_eq!(mov[new..new + length], mp4[old..old + length]);
-    let first_chunks = (number(&mp4, find(&mp4, b"stco") + 8), number(&mov, find(&mov, b"co64") + 12));
+    let first_chunks =
+        (number(&mp4, find(&mp4, b"stco") + 8), number(&mov, find(&mov, b"co64") + 12));
     assert_eq!(first_chunks.0 - old, first_chunks.1 - new);
     assert!(find(&mov, b"mhlrsoun") < find(&mov, b"wave"));
 }

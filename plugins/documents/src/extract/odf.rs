@@ -77,7 +77,8 @@ impl Body<'_, '_> {
             "style" => self.style = attributes.get("name"),
             "text-properties" if self.raised_styles.len() < MAX_RAISED_STYLES => {
                 let position = attributes.get("text-position").unwrap_or_default();
-                let is_up = position.starts_with("super") || position.starts_with(|c| matches!(c, '1'..='9'));
+                let is_up = position.starts_with("super")
+                    || position.starts_with(|c| matches!(c, '1'..='9'));
                 self.raised_styles.extend(self.style.take().filter(|_| is_up));
             }
             "span" => {

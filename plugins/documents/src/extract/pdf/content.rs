@@ -242,7 +242,9 @@ impl<'a> Interpreter<'a> {
         };
         let State { transform, size, letter_spacing, word_spacing, rise, .. } = run.state;
         let origin = |run: &Run| transform * run.pen * Point::new(0.0, rise);
-        let on_page = |vector: Vec2| (transform * run.pen).with_translation(Vec2::ZERO) * vector.to_point() - Point::ZERO;
+        let on_page = |vector: Vec2| {
+            (transform * run.pen).with_translation(Vec2::ZERO) * vector.to_point() - Point::ZERO
+        };
         let height = on_page(Vec2::new(0.0, size * font.height)).length();
         let forward = on_page(run.axis() * if font.is_vertical { -size } else { size });
 
