@@ -109,10 +109,11 @@ fn text_reads_and_matches_alike_in_every_encoding_and_line_end() {
     let windows = text.replace('\n', "\r\n");
     let utf_16 = format!("\u{FEFF}{windows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let scratch = Scratch::new();
-    let saved: [(&str, Vec<u8>); 4] = [
+    let saved: [(&str, Vec<u8>); 5] = [
         ("bom.md", format!("\u{FEFF}{text}").into()),
         ("excel.CSV", encoding_rs::WINDOWS_1252.encode(&windows).0.into()),
         ("mac.txt", text.replace('\n', "\r").into()),
+        ("padded.csv", text.replace('\n', "\0\n").into()),
         ("unicode.txt", utf_16),
     ];
     let mut server = Server::start(&[&scratch.root]);
@@ -120,7 +121,7 @@ fn text_reads_and_matches_alike_in_every_encoding_and_line_end() {
         scratch.write(name, bytes);
         assert_eq!(read(&mut server, name).ok(), text, "{name}");
     }
-    assert_has(search(&mut server, "THEIERE"), &["Found 4 passages in 4 documents"]);
+    assert_has(search(&mut server, "THEIERE"), &["Found 5 passages in 5 documents"]);
 }
 
 #[test]

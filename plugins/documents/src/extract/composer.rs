@@ -184,7 +184,12 @@ impl<'o, 's> Composer<'o, 's> {
         if text.is_empty() {
             self.blanks = self.blanks.saturating_add(copies.saturating_mul(span));
         } else {
-            let cell = format!("| {} ", text.replace('|', "\\|").replace(['\n', '\r'], " "));
+            let cell = match memchr::memchr3(b'|', b'\n', b'\r', text.as_bytes()) {
+                Some(_) => {
+                    ["| ", &text.replace('|', "\\|").replace(['\n', '\r'], " "), " "].concat()
+                }
+                None => ["| ", text, " "].concat(),
+            };
             let added = cell.len().saturating_mul(copies).max(self.blanks.saturating_mul(2));
             fits(self.row.len().saturating_add(added))?;
             self.row.extend(std::iter::repeat_n("| ", self.blanks));

@@ -107,7 +107,7 @@ fn dispatch(path: &str, output: &mut Output) -> Flow {
         // Many programs export a web page or a CSV file under the name of an old format.
         None | Some(Family::Legacy) if html::is_page(&head) => web_page(path, size, output),
         Some(Family::Html) => web_page(path, size, output),
-        _ => plain::extract(path, output),
+        _ => plain::extract(path, &head, output),
     }
 }
 

@@ -44,7 +44,9 @@ pub fn extract(package: Package, output: &mut Output) -> Flow {
                 (current_row, next_column) = (row, 0);
             }
             let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
-            composer.start_cell(column.saturating_sub(next_column) as usize)?;
+            if column > next_column {
+                composer.start_cell((column - next_column) as usize)?;
+            }
             composer.start_cell(1)?;
             composer.text(&show(cell.get_value(), format.map_or("", |f| &f.format_code)))?;
             next_column = column.saturating_add(1);
@@ -81,16 +83,24 @@ fn show(value: &DataRef, format: &str) -> String {
 
 /// The whole value, where the format only rounds it; as shown, where that changes its meaning.
 fn number(value: f64, format: &str) -> String {
-    // Spreadsheets keep 15 digits; the rest is the noise of binary fractions.
-    let tidy = |value: f64| format!("{value:.14e}").parse().unwrap_or(value);
-    let mut unquoted = format.split('"').step_by(2);
-    if unquoted.any(|code| code.replace("\\%", "").replace("_%", "").contains('%')) {
-        return format!("{}%", tidy(value * 100.0));
+    let is_percent = |code: &str| code.replace("\\%", "").replace("_%", "").contains('%');
+    if format.contains('%') && format.split('"').step_by(2).any(is_percent) {
+        return digits(value * 100.0) + "%";
     }
     // Postcodes and account numbers.
-    let is_padded = format.len() < 32 && format.bytes().all(|code| code == b'0');
-    let width = if is_padded { format.len() } else { 0 };
-    format!("{:0width$}", if value.fract() == 0.0 { value } else { tidy(value) })
+    if (2..32).contains(&format.len()) && format.bytes().all(|code| code == b'0') {
+        return format!("{value:0width$}", width = format.len());
+    }
+    digits(value)
+}
+
+/// Spreadsheets keep 15 digits; any more are the noise of binary fractions.
+fn digits(value: f64) -> String {
+    let shortest = value.to_string();
+    if shortest.len() <= 16 || value.fract() == 0.0 {
+        return shortest;
+    }
+    format!("{value:.14e}").parse::<f64>().map_or(shortest, |rounded| rounded.to_string())
 }
 
 /// In ISO order, which no reader can take the wrong way round.

@@ -1,27 +1,44 @@
 //! One spelling for words that differ only in case, accents or typography.
 
+use std::sync::LazyLock;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-/// The words of `text` in lower case and without accents, with one space around each.
-pub fn fold(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len() + 2);
-    folded.push(' ');
+/// Characters below this, which make up most Latin text, are folded by table.
+const TABLED: usize = 0x180;
+const GAP: u8 = b' ';
+const NOT_ONE_LETTER: u8 = 0;
+
+static TABLE: LazyLock<[u8; TABLED]> = LazyLock::new(|| {
+    std::array::from_fn(|code| {
+        let mut alone = Folder::default();
+        alone.fold(char::from_u32(code as u32).unwrap_or_default());
+        match alone.bytes[..] {
+            [] if alone.after_gap => GAP,
+            [letter] => letter,
+            _ => NOT_ONE_LETTER,
+        }
+    })
+});
+
+/// The words of `text` in lower case and without accents, with one space around each, in UTF-8.
+pub fn fold(text: &str) -> Vec<u8> {
+    let bytes = Vec::with_capacity(text.len() + 2);
+    let mut folder = Folder { bytes, after_gap: true, after_unspaced: false };
+    let table = &*TABLE;
     for character in text.chars() {
-        if character.is_ascii_alphanumeric() {
-            if ends_unspaced(&folded) {
-                folded.push(' ');
+        match table.get(character as usize) {
+            Some(&GAP) => folder.after_gap = true,
+            None | Some(&NOT_ONE_LETTER) => folder.fold(character),
+            Some(&letter) => {
+                if folder.after_gap || folder.after_unspaced {
+                    folder.start_word();
+                }
+                folder.bytes.push(letter);
             }
-            folded.push(character.to_ascii_lowercase());
-        } else if character.is_ascii() || is_sign(character) {
-            separate(&mut folded);
-        } else {
-            decompose_compatible(character, |part| {
-                part.to_lowercase().for_each(|lower| push(&mut folded, lower));
-            });
         }
     }
-    separate(&mut folded);
-    folded
+    folder.start_word();
+    folder.bytes
 }
 
 /// Scripts with no space between words, and Korean, which joins particles to them.
@@ -31,51 +48,60 @@ pub fn is_unspaced(character: char) -> bool {
         | '\u{3005}' | '\u{3040}'..='\u{9FFF}' | '\u{20000}'..='\u{3FFFF}')
 }
 
-/// These would decompose to letters, and join the word before them.
-fn is_sign(character: char) -> bool {
-    matches!(character, '™' | '℠' | '´' | 'ʼ')
+#[derive(Default)]
+struct Folder {
+    bytes: Vec<u8>,
+    after_gap: bool,
+    /// Whether the last letter is of an unspaced script.
+    after_unspaced: bool,
 }
 
-fn push(folded: &mut String, character: char) {
-    let mut buffer = [0; 4];
-    let plain = match character {
-        // Accents, Hebrew and Arabic vowel points, and marks that are never seen.
-        '\u{300}'..='\u{36F}' | '\u{591}'..='\u{5BD}' | '\u{5BF}'..='\u{5C7}' => return,
-        '\u{640}' | '\u{64B}'..='\u{65F}' | '\u{670}' => return,
-        '\u{AD}' | '\u{200C}'..='\u{200F}' | '\u{2060}' | '\u{FE00}'..='\u{FE0F}' => return,
-        'œ' => "oe",
-        'æ' => "ae",
-        'ß' => "ss",
-        'ø' => "o",
-        'ł' => "l",
-        'đ' => "d",
-        'ı' => "i",
-        'ς' => "σ",
-        _ if character.is_alphanumeric() || is_combining_mark(character) => {
-            character.encode_utf8(&mut buffer)
+impl Folder {
+    fn fold(&mut self, character: char) {
+        match character {
+            // These would pass for letters, and join the word before them.
+            '™' | '℠' | 'ʼ' => self.after_gap = true,
+            _ => decompose_compatible(character, |part| {
+                part.to_lowercase().for_each(|lower| self.push(lower));
+            }),
         }
-        _ => return separate(folded),
-    };
-    if is_unspaced(character) {
-        // A line may break anywhere in these scripts, so a break parts no words.
-        if folded.strip_suffix(' ').is_some_and(ends_unspaced) {
-            folded.pop();
-        } else if !ends_unspaced(folded) {
-            separate(folded);
-        }
-    } else if ends_unspaced(folded) {
-        folded.push(' ');
     }
-    folded.push_str(plain);
-}
 
-fn ends_unspaced(folded: &str) -> bool {
-    folded.as_bytes().last().is_some_and(|byte| !byte.is_ascii()) && folded.ends_with(is_unspaced)
-}
+    fn push(&mut self, character: char) {
+        let mut buffer = [0; 4];
+        let plain = match character {
+            // Accents, Hebrew and Arabic vowel points, and marks that are never seen.
+            '\u{300}'..='\u{36F}' | '\u{591}'..='\u{5BD}' | '\u{5BF}'..='\u{5C7}' => return,
+            '\u{640}' | '\u{64B}'..='\u{65F}' | '\u{670}' => return,
+            '\u{AD}' | '\u{200C}'..='\u{200F}' | '\u{2060}' | '\u{FE00}'..='\u{FE0F}' => return,
+            'œ' => "oe",
+            'æ' => "ae",
+            'ß' => "ss",
+            'ø' => "o",
+            'ł' => "l",
+            'đ' => "d",
+            'ı' => "i",
+            'ς' => "σ",
+            _ if character.is_alphanumeric() || is_combining_mark(character) => {
+                character.encode_utf8(&mut buffer)
+            }
+            _ => {
+                self.after_gap = true;
+                return;
+            }
+        };
+        // A line may break anywhere in an unspaced script, so a gap there parts no words.
+        let unspaced = is_unspaced(character);
+        if unspaced != self.after_unspaced || self.after_gap && !unspaced {
+            self.start_word();
+        }
+        self.after_unspaced = unspaced;
+        self.bytes.extend(plain.bytes());
+    }
 
-fn separate(folded: &mut String) {
-    if !folded.ends_with(' ') {
-        folded.push(' ');
+    fn start_word(&mut self) {
+        self.bytes.push(GAP);
+        (self.after_gap, self.after_unspaced) = (false, false);
     }
 }
 
@@ -94,7 +120,7 @@ mod tests {
             ("ΟΔΌΣ οδός", " οδοσ οδοσ "),
             ("これはRustの\n本", " これは rust の本 "),
         ] {
-            assert_eq!(fold(text), folded);
+            assert_eq!(String::from_utf8(fold(text)).unwrap(), folded);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::fold::{fold, is_unspaced};
 use enclos_sdk::{Result, ensure};
-use memchr::memmem::Finder;
+use memchr::{memchr_iter, memmem::Finder};
 
 const MAX_WORDS: usize = 32;
 /// Shorter words, and numbers, would start far too many others.
@@ -37,7 +37,7 @@ impl Query {
     pub fn new(typed: &str) -> Result<Self> {
         let mut words: Vec<Word> = Vec::new();
         for folded in typed.split_whitespace().map(fold) {
-            for word in folded.split_whitespace() {
+            for word in String::from_utf8_lossy(&folded).split_whitespace() {
                 if words.iter().all(|known| known.folded != word) {
                     words.push(Word::new(word));
                 }
@@ -48,7 +48,8 @@ impl Query {
             !words.is_empty(),
             "`query` needs at least one word or number; search_text finds other characters"
         );
-        let phrase = (words.len() > 1).then(|| Finder::new(fold(typed).trim_end()).into_owned());
+        let phrase =
+            (words.len() > 1).then(|| Finder::new(fold(typed).trim_ascii_end()).into_owned());
         Ok(Self { words, phrase })
     }
 
@@ -60,12 +61,13 @@ impl Query {
     pub fn find(&self, text: &str) -> Option<Match> {
         let mut folded = fold(text);
         // A hyphen that ends a line may be part of the word or not, so both spellings count.
-        for (at, hyphen) in text.match_indices("-\n") {
+        for at in memchr_iter(b'-', text.as_bytes()) {
+            let Some(next_line) = text[at..].strip_prefix("-\n") else { continue };
             let before = text[..at].rsplit(|c: char| !c.is_alphabetic()).next();
-            let after = text[at + hyphen.len()..].split(|c: char| !c.is_alphabetic()).next();
-            folded += &fold(&String::from_iter([before, after].into_iter().flatten()));
+            let after = next_line.split(|c: char| !c.is_alphabetic()).next();
+            folded.extend(fold(&String::from_iter([before, after].into_iter().flatten())));
         }
-        let folded = folded.as_bytes();
+        let folded = &folded[..];
         self.words.iter().any(|word| word.stem.find(folded).is_some()).then_some(())?;
         let strengths = Vec::from_iter(self.words.iter().map(|word| word.strength(folded)));
         let has_phrase = self.phrase.as_ref().is_some_and(|phrase| phrase.find(folded).is_some());

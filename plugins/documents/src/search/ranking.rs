@@ -72,7 +72,8 @@ impl<'q> Ranking<'q> {
     }
 
     fn sort(&mut self) {
-        let rarity = |frequency: &usize| (1.0 + self.passages as f32 / (1 + frequency) as f32).ln();
+        // As in BM25.
+        let rarity = |with: &usize| ((self.passages as f32 + 1.0) / (*with as f32 + 0.5)).ln();
         let weights = Vec::from_iter(self.frequencies.iter().map(rarity));
         let weigh = |found: &Match| -> f32 {
             found.strengths.iter().zip(&weights).map(|(strength, weight)| strength * weight).sum()
