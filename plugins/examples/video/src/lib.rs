@@ -8,6 +8,7 @@ mod track;
 use enclos_sdk::files::{self, StagedFile};
 use enclos_sdk::{Context, Result, arguments, context, ensure, paths, tool};
 use mp4::Movie;
+use quicktime::Plan;
 use std::ops::Range;
 
 enclos_sdk::plugin! { tools: [convert_video] }
@@ -27,7 +28,9 @@ struct ConvertVideo {
 #[tool(needs = "read, write", additive)]
 fn convert_video(args: ConvertVideo) -> Result<String> {
     let source = paths::locate(&args.path)?;
-    let movie = Movie::open(&source).with_context(|| format!("cannot convert {source}"))?;
+    let failure = || format!("cannot convert {source}");
+    let movie = Movie::open(&source).with_context(failure)?;
+    let plan = Plan::new(&movie).with_context(failure)?;
 
     let output = args.output.unwrap_or_else(|| default_name(&source));
     let target = paths::locate_for_writing(&output)?;
@@ -37,7 +40,6 @@ fn convert_video(args: ConvertVideo) -> Result<String> {
     // A staged file appears only when it is committed. If the call fails, is cancelled or runs out
     // of time, the host discards it, so there is nothing to clean up here.
     let mut file = StagedFile::create(&target)?;
-    let plan = quicktime::Plan::new(&movie)?;
     file.append(&plan.header)?;
     copy(&source, &plan.media, &mut file)?;
     file.append(&plan.trailer)?;
