@@ -2,6 +2,7 @@
 
 mod call;
 mod check;
+mod client_config;
 mod demo;
 mod logging;
 mod serve;
@@ -56,6 +57,8 @@ enum Command {
         #[arg(long, default_value = "rust", ignore_case = true)]
         lang: scaffold::Language,
     },
+    /// Print the settings with which a client starts this server
+    ClientConfig(client_config::ClientConfig),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print what a plugin describes, as a built-in's definitions.json has it
@@ -94,6 +97,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(check) => check.run()?,
         Command::Demo => return block_on(1, demo::play()),
         Command::New { name, lang } => print(&scaffold::create(&name, lang)?),
+        Command::ClientConfig(client_config) => client_config.run()?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "enclos", &mut script);

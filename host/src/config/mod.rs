@@ -10,15 +10,16 @@ mod units;
 
 pub use filter::ToolFilter;
 pub use flags::Grants;
+pub use locations::{absolute, split_label};
 pub use plugins::{Plugin, Source};
 pub use queries::Query;
+pub use units::LimitOverrides;
 
 use crate::sandbox::Limits;
 use crate::{database, demo_shop::DemoShop, mounts};
 use anyhow::{Context, Result, bail, ensure};
-use locations::absolute;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use units::LimitOverrides;
 
 const DEFAULT_MAX_CALLS: u32 = 32;
 
@@ -34,6 +35,8 @@ pub struct Config {
     pub audit: Option<PathBuf>,
     pub roots: bool,
     pub file: Option<PathBuf>,
+    /// The environment variables that say where databases are.
+    pub variables: Vec<String>,
     /// Its files last as long as this.
     pub demo: Option<DemoShop>,
 }
@@ -91,6 +94,7 @@ impl Config {
             audit: audit.or(file.audit()?),
             roots: file.roots(),
             file: file.path(),
+            variables: variables(&file, grants),
             mounts,
             databases,
             plugins,
@@ -98,6 +102,13 @@ impl Config {
             demo,
         })
     }
+}
+
+fn variables(file: &file::File, grants: &Grants) -> Vec<String> {
+    let locations =
+        file.database_locations().chain(grants.db.iter().map(|text| split_label(text).1));
+    let names = BTreeSet::from_iter(locations.filter_map(|location| location.strip_prefix("env:")));
+    names.into_iter().map(String::from).collect()
 }
 
 /// Later patterns win, so the order is: defaults, the file's, the mount's own, the flags'.

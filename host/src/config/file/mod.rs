@@ -92,6 +92,11 @@ impl File {
         in_order(&self.document.databases).map(convert).collect()
     }
 
+    /// As typed.
+    pub fn database_locations(&self) -> impl Iterator<Item = &str> {
+        self.document.databases.values().map(|table| table.url.get_ref().as_str())
+    }
+
     pub fn queries(&self, databases: &[database::Spec]) -> Result<Vec<Query>> {
         let convert = |(name, table): (&Spanned<String>, &tables::Query)| {
             self.require_database(&format!("query \"{name}\""), &table.database, databases)?;
