@@ -2,6 +2,8 @@
 
 mod authors;
 mod database;
+mod clients;
+mod http;
 mod operator;
 mod documents;
 mod examples;

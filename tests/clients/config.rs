@@ -1,0 +1,160 @@
+//! `client-config`: each snippet is read back as its client would read it.
+
+use crate::support::*;
+use std::process::Command;
+
+const CLIENTS: [&str; 7] =
+    ["claude-desktop", "claude-code", "cursor", "vscode", "codex", "gemini", "adk"];
+const AWKWARD: &str = "l'été \"chaud\" \\n $HOME `id` ; 100% 🌻\nsuite\\";
+
+fn configure(scratch: &Scratch, client: &str, args: &[&str]) -> Command {
+    let mut command = enclos(&["client-config", client]);
+    command.args(args).current_dir(&scratch.root);
+    command
+}
+
+/// The executable and its arguments.
+fn read_back(client: &str, snippet: &str) -> Vec<String> {
+    let server: Value = match client {
+        "claude-code" => {
+            let script = format!("claude() {{ printf '%s\\0' \"$@\"; }}\n{snippet}");
+            let printed = Finished::of(Command::new("sh").args(["-c", &script])).ok();
+            let words = Vec::from_iter(printed.split_terminator('\0'));
+            assert_eq!(words[..4], ["mcp", "add", "enclos", "--"]);
+            json!({ "command": words[4], "args": words[5..] })
+        }
+        "codex" => toml::from_str::<Value>(snippet).unwrap()["mcp_servers"]["enclos"].take(),
+        // Its literals are JSON too. Python itself runs the snippet in tests/interop.
+        "adk" => {
+            let literal = |key: &str| {
+                let rest = snippet.split_once(key).unwrap().1;
+                serde_json::Deserializer::from_str(rest)
+                    .into_iter::<Value>()
+                    .next()
+                    .unwrap()
+                    .unwrap()
+            };
+            json!({ "command": literal(" command="), "args": literal(" args=") })
+        }
+        "vscode" => serde_json::from_str::<Value>(snippet).unwrap()["servers"]["enclos"].take(),
+        _ => serde_json::from_str::<Value>(snippet).unwrap()["mcpServers"]["enclos"].take(),
+    };
+    let words = std::iter::once(&server["command"]).chain(server["args"].as_array().unwrap());
+    words.map(|word| word.as_str().unwrap().into()).collect()
+}
+
+fn words(scratch: &Scratch, client: &str, args: &[&str]) -> Vec<String> {
+    read_back(client, &Finished::of(&mut configure(scratch, client, args)).ok())
+}
+
+#[test]
+fn awkward_paths_survive_every_format() {
+    let scratch = Scratch::new();
+    let folder = scratch.mkdir(AWKWARD);
+    let executable = std::fs::canonicalize(env!("CARGO_BIN_EXE_enclos")).unwrap();
+    for client in CLIENTS {
+        let expected = [executable.to_str().unwrap(), "serve", "--dir", &folder];
+        assert_eq!(words(&scratch, client, &[AWKWARD]), expected, "{client}");
+    }
+}
+
+#[test]
+fn the_snippet_serves_the_same_grants_from_another_folder() {
+    let scratch = Scratch::new();
+    scratch.write("mes docs/note.md", "déjà payé");
+    scratch.write("mes docs/-brouillon.md", "secret");
+    scratch.sqlite("a=b.db", "create table t (n); insert into t values (1), (2)");
+    let args = ["mes docs", "--db", "shop=a=b.db", "--max-rows", "1", "--hide=-brouillon.md"];
+    let words = words(&scratch, "cursor", &args);
+
+    let mut command = enclos(&[]);
+    let mut server =
+        Server::launch(command.args(&words[1..]).current_dir("/"), Era::Handshake, json!({}));
+    assert_eq!(server.call("read_text_file", json!({ "path": "note.md" })).ok(), "déjà payé");
+    server.call("read_text_file", json!({ "path": "-brouillon.md" })).error();
+    let table =
+        server.call("read_query", json!({ "query": "select n from t", "database": "shop" })).json();
+    assert_eq!((&table["rows"], &table["truncated"]), (&json!([[1]]), &json!(true)));
+}
+
+#[test]
+fn every_grant_is_kept_with_absolute_paths_and_nothing_is_created() {
+    let scratch = Scratch::new();
+    scratch.mkdir("in");
+    scratch.mkdir("out");
+    scratch.write("enclos.toml", "version = 1");
+    scratch.write("x.wasm", "");
+    let flags = "--config @enclos.toml --dir @in --rw @out --plugin a_=@x.wasm --rw-plugin @x.wasm \
+        --tools read_*,a_* --deny-tools read_file --ext md,txt --hide drafts/ --hide *.key \
+        --protect Makefile --audit @audit.jsonl --max-rows 7 --max-chars 900 --timeout 1500us \
+        --max-memory 64MiB --max-write 1001B --max-calls 3 --demo --no-builtins --no-default-rules";
+    let typed = flags.replace('@', "");
+    let expected = flags.replace('@', &scratch.path("")).replace("1500us", "1ms 500us");
+    let words = words(&scratch, "codex", &Vec::from_iter(typed.split(' ')));
+    assert_eq!(words[2..].join(" "), expected);
+    assert_eq!(scratch.names(""), ["enclos.toml", "in", "out", "x.wasm"]);
+}
+
+#[test]
+fn a_mistake_is_refused_here_rather_than_in_the_client() {
+    let scratch = Scratch::new();
+    scratch.mkdir("docs");
+    let refusal = |client, args| Finished::of(&mut configure(&scratch, client, args)).refused();
+    assert_has(refusal("cursor", &["dosc"]), &["dosc", "did you mean"]);
+    assert_has(refusal("cursor", &["--db", "shop.db"]), &["shop.db"]);
+    assert_has(refusal("claude", &["docs"]), &CLIENTS);
+    assert_eq!(scratch.names(""), ["docs"]);
+}
+
+#[test]
+fn a_password_is_never_printed() {
+    let scratch = Scratch::new();
+    for url in
+        ["postgres://ann:hunter2@localhost/shop", "s=postgres://localhost/shop?password=hunter2"]
+    {
+        let refusal = Finished::of(&mut configure(&scratch, "cursor", &["--db", url])).refused();
+        assert_has(&refusal, &["env:VARIABLE"]);
+        assert_lacks(&refusal, &["hunter2"]);
+    }
+}
+
+#[test]
+fn a_url_without_a_password_is_kept_and_its_files_made_absolute() {
+    let scratch = Scratch::new();
+    let url = "postgres://ann@localhost:5433/shop?sslmode=disable&sslrootcert=";
+    let words = words(&scratch, "cursor", &["--db", &format!("{url}my%20ca.pem")]);
+    assert_eq!(words[3], format!("{url}{}", scratch.path("my%20ca.pem")));
+}
+
+#[test]
+fn variables_are_passed_on_by_name() {
+    let scratch = Scratch::new();
+    scratch.write("enclos.toml", "version = 1\n[databases.other]\nurl = \"env:OTHER_URL\"");
+    let references = [
+        ("claude-desktop", r#""SHOP_URL": """#),
+        ("claude-code", "shop=env:SHOP_URL"),
+        ("cursor", r#""SHOP_URL": "${env:SHOP_URL}""#),
+        ("vscode", r#""OTHER_URL": "${env:OTHER_URL}""#),
+        ("codex", r#"env_vars = ["OTHER_URL", "SHOP_URL"]"#),
+        ("gemini", r#""SHOP_URL": "${SHOP_URL}""#),
+        ("adk", r#""SHOP_URL": os.environ["SHOP_URL"]"#),
+    ];
+    for (client, reference) in references {
+        let mut command =
+            configure(&scratch, client, &["--db", "shop=env:SHOP_URL", "--config", "enclos.toml"]);
+        let url = "postgres://ann:hunter2@localhost/shop";
+        let finished = Finished::of(command.env("SHOP_URL", url).env("OTHER_URL", url));
+        assert_has(&finished.stderr, &["SHOP_URL", "OTHER_URL"]);
+        assert_lacks(format!("{finished:?}"), &["hunter2"]);
+        assert_has(finished.ok(), &[reference]);
+    }
+}
+
+#[test]
+fn a_path_that_the_client_would_expand_gets_a_warning() {
+    let scratch = Scratch::new();
+    scratch.mkdir("${HOME}");
+    let notes = |client| Finished::of(&mut configure(&scratch, client, &["${HOME}"])).stderr;
+    assert_has(notes("vscode"), &["warning", "${HOME}"]);
+    assert_lacks(notes("codex"), &["warning"]);
+}

@@ -1,0 +1,7 @@
+//! `serve --http`, through bare sockets on loopback.
+
+mod access;
+mod bounds;
+mod protocol;
+mod stopping;
+mod wire;
