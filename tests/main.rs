@@ -1,12 +1,12 @@
 //! The one test binary. Its tests drive the real executable, as a user would.
 
 mod authors;
-mod database;
 mod clients;
-mod http;
-mod operator;
+mod database;
 mod documents;
 mod examples;
+mod http;
+mod operator;
 mod protocol;
 mod sandbox;
 mod support;
