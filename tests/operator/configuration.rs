@@ -122,7 +122,12 @@ fn an_error_points_at_its_line_and_gives_the_fix() {
     let plugin = "[mounts.docs]\npath = 'docs'\n[plugins.video]\npath = 'hazards.wasm'\n";
     let query =
         "[databases.shop]\nurl = 'shop.db'\n[queries.q]\ndatabase = 'shop'\ndescription = 'd'\n";
-    let cases: [(&str, &str, &[&str]); 16] = [
+    let cases: [(&str, &str, &[&str]); 17] = [
+        (
+            "",
+            "\n[databases.shop]\nurl = 'shop.db'\nhide = ['staf']",
+            &["toml:2: database \"shop\"", "staff"],
+        ),
         ("", "version = 2\nfuture = true", &["toml:1: ", "version 2", "upgrade"]),
         (
             "",
@@ -176,7 +181,7 @@ fn a_digest_pin_binds() {
     );
     assert_has(
         check(&scratch, pinned(&"0".repeat(64)), &[]).refused(),
-        &["not the pinned one", digest],
+        &["toml:1: ", "not the pinned one", digest],
     );
 }
 

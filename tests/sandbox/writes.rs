@@ -81,3 +81,21 @@ fn tools_that_take_turns_never_overlap_and_waiting_is_not_timed() {
     }
     assert_eq!(scratch.text("count"), "120");
 }
+
+#[test]
+fn a_write_that_the_system_refuses_midway_leaves_the_old_file() {
+    let scratch = Scratch::new();
+    let file = scratch.write("file", "old");
+    hazards(&[]).close();
+    let server = hazards_command(&["--rw", &scratch.root]);
+    let mut limited = std::process::Command::new("sh");
+    limited
+        .args(["-c", "ulimit -f 8 && exec \"$@\"", "sh"])
+        .arg(server.get_program())
+        .args(server.get_args());
+    limited.envs(server.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let mut server = Server::launch(&mut limited, Era::Handshake, json!({}));
+    server.denies(&["host-write", &file, &"x".repeat(100_000)], "file too large");
+    assert_eq!((scratch.names(""), scratch.text("file")), (vec!["file".into()], "old".into()));
+    server.allows(&["host-write", &file, "new"]);
+}

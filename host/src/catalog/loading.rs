@@ -22,7 +22,10 @@ const DESCRIBE_TIME: std::ops::RangeInclusive<Duration> =
 impl Catalog {
     pub async fn check_databases(&self) -> Result<()> {
         for database in &self.databases {
-            database.verify().await.with_context(|| format!("database \"{}\"", database.name()))?;
+            database
+                .verify()
+                .await
+                .with_context(|| self.config.database_heading(database.name()))?;
             for query in
                 self.config.queries.iter().filter(|query| query.database == database.name())
             {

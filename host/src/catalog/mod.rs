@@ -52,7 +52,7 @@ impl Catalog {
         let open = |spec: &crate::database::Spec| {
             Database::new(spec.clone())
                 .map(Arc::new)
-                .with_context(|| format!("database \"{}\"", spec.name))
+                .with_context(|| config.database_heading(&spec.name))
         };
         let databases = config.databases.iter().map(open).collect::<Result<Vec<_>>>()?;
         let for_queries =

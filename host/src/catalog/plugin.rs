@@ -93,8 +93,9 @@ impl Plugin {
 }
 
 pub(super) fn failure_heading(config: &config::Plugin) -> String {
+    let origin = config.origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default();
     match &config.source {
-        Source::File { path, .. } => format!("cannot load the plugin {}", path.display()),
+        Source::File { path, .. } => format!("{origin}cannot load the plugin {}", path.display()),
         Source::BuiltIn(_) => format!("cannot load the built-in plugin {}", config.name),
     }
 }

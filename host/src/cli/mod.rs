@@ -13,6 +13,7 @@ use crate::{database, redact, scaffold};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::{io::Write, process::ExitCode, sync::Arc};
+use tokio::signal::unix::{SignalKind, signal};
 
 /// For bad flags or configuration. A tool error in `call` is 1.
 const CANNOT_START: u8 = 2;
@@ -128,6 +129,8 @@ fn with_catalog<T>(
     let demo = config.demo.take();
     let catalog = Catalog::open(config, watch, demo.as_ref().map(|demo| demo.folder()))?;
     block_on(threads, async {
+        // With a listener, a write past `ulimit -f` is an error and does not end the process.
+        let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
         catalog.check_databases().await?;
         work(catalog).await
     })

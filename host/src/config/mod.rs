@@ -19,6 +19,7 @@ use crate::sandbox::Limits;
 use crate::{database, demo_shop::DemoShop, mounts};
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 const DEFAULT_MAX_CALLS: u32 = 32;
@@ -39,9 +40,17 @@ pub struct Config {
     pub variables: Vec<String>,
     /// Its files last as long as this.
     pub demo: Option<DemoShop>,
+    /// The file and line of each database that the file defines.
+    database_origins: HashMap<String, String>,
 }
 
 impl Config {
+    /// How an error about a database starts.
+    pub fn database_heading(&self, name: &str) -> String {
+        let origin = self.database_origins.get(name).map(|origin| format!("{origin}: "));
+        format!("{}database \"{name}\"", origin.unwrap_or_default())
+    }
+
     /// `directories` are further read-only mounts.
     pub fn load(directories: &[PathBuf], grants: &Grants) -> Result<Self> {
         let here = Path::new(".");
@@ -93,6 +102,7 @@ impl Config {
                 .map_or(DEFAULT_MAX_CALLS, |calls| calls.0),
             audit: audit.or(file.audit()?),
             roots: file.roots(),
+            database_origins: file.database_origins(),
             file: file.path(),
             variables: variables(&file, grants),
             mounts,

@@ -37,6 +37,8 @@ pub enum Source {
 pub struct Plugin {
     pub name: String,
     pub source: Source,
+    /// The file and line of its table, if it has one.
+    pub origin: Option<String>,
     pub prefix: String,
     pub filter: ToolFilter,
     /// Names of mounts.
@@ -59,6 +61,7 @@ impl Plugin {
         Self {
             name: name.into(),
             source,
+            origin: None,
             prefix: String::new(),
             filter: ToolFilter::default(),
             read: Vec::new(),

@@ -8,6 +8,7 @@ use super::filter::Entry;
 use super::{LimitOverrides, Query, ToolFilter, locations};
 use crate::{database, mounts, suggest};
 use anyhow::Result;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use tables::{Document, in_order};
 use text::Text;
@@ -95,6 +96,14 @@ impl File {
     /// As typed.
     pub fn database_locations(&self) -> impl Iterator<Item = &str> {
         self.document.databases.values().map(|table| table.url.get_ref().as_str())
+    }
+
+    pub fn database_origins(&self) -> HashMap<String, String> {
+        self.document
+            .databases
+            .keys()
+            .map(|name| (name.to_string(), self.text.origin(name)))
+            .collect()
     }
 
     pub fn queries(&self, databases: &[database::Spec]) -> Result<Vec<Query>> {

@@ -123,6 +123,7 @@ impl File {
                 .collect::<Result<_>>()?;
         }
         plugin.filter = self.filter(&table.tools, &table.deny_tools)?;
+        plugin.origin = Some(self.text.origin(name));
         plugin.limits = table.limits.over(plugin.limits);
         plugin.settings = to_json(&toml::Value::Table(table.settings.clone()));
         Ok(())
