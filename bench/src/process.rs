@@ -3,26 +3,29 @@
 use anyhow::{Context, Result, ensure};
 use std::fs;
 
-/// The sum of each process's highest resident memory, in MiB.
+/// The sum of each process's highest resident memory, in MiB. Shared pages count in each.
 pub fn peak_memory(pid: u32) -> Result<f64> {
     sum_of_sizes(pid, "status", "VmHWM")
 }
 
-/// Resident memory now, in MiB.
+/// Resident memory now, in MiB. A page that the processes share counts once.
 pub fn memory(pid: u32) -> Result<f64> {
-    // `status` has it too, but from counters that lag.
-    sum_of_sizes(pid, "smaps_rollup", "Rss")
+    sum_of_sizes(pid, "smaps_rollup", "Pss")
+}
+
+/// The resident memory that no file backs, in MiB. This is where a leak shows.
+pub fn anonymous_memory(pid: u32) -> Result<f64> {
+    sum_of_sizes(pid, "smaps_rollup", "Anonymous")
 }
 
 /// What each open descriptor refers to.
 pub fn descriptors(pid: u32) -> Result<Vec<String>> {
-    let mut targets = Vec::new();
-    for pid in family(pid)? {
+    let of_one = |pid| {
         let entries = fs::read_dir(format!("/proc/{pid}/fd"))?.flatten();
         let links = entries.filter_map(|entry| fs::read_link(entry.path()).ok());
-        targets.extend(links.map(|link| link.display().to_string()));
-    }
-    Ok(targets)
+        Ok(Vec::from_iter(links.map(|link| link.display().to_string())))
+    };
+    Ok(of_family(pid, of_one)?.concat())
 }
 
 pub fn require_no_network(pid: u32) -> Result<()> {
@@ -55,7 +58,13 @@ pub fn size(file: &str, name: &str) -> Result<f64> {
 }
 
 fn sum_of_sizes(pid: u32, file: &str, name: &str) -> Result<f64> {
-    family(pid)?.iter().map(|pid| size(&format!("/proc/{pid}/{file}"), name)).sum()
+    Ok(of_family(pid, |pid| size(&format!("/proc/{pid}/{file}"), name))?.iter().sum())
+}
+
+/// Starts again if a process cannot be read, as a child may end at any moment.
+fn of_family<T>(pid: u32, read: impl Fn(u32) -> Result<T>) -> Result<Vec<T>> {
+    let attempt = || -> Result<Vec<T>> { family(pid)?.into_iter().map(&read).collect() };
+    attempt().or_else(|_| attempt()).or_else(|_| attempt())
 }
 
 /// The process and its living descendants.

@@ -43,31 +43,43 @@ pub fn run(setup: &Setup) -> Result<()> {
 
 fn flood(mut client: Client, calls: &[Call]) -> Result<()> {
     let seconds = client.call_at_once(calls)?.as_secs_f64();
-    let peak = process::peak_memory(client.pid())?;
+    let memory = process::memory(client.pid())?;
     println!(
-        "{} calls sent at once: all answered rightly in {seconds:.2} s, with a peak of {peak:.1} MiB.\n",
+        "{} calls sent at once: all answered rightly in {seconds:.2} s, with {memory:.1} MiB resident after.\n",
         calls.len()
     );
     client.finish()
 }
 
 fn long_run(mut client: Client, work: &Work, calls_in_a_stage: usize) -> Result<()> {
-    println!("| Calls answered rightly | Calls a second | Resident memory | Descriptors |");
-    println!("| ---: | ---: | ---: | ---: |");
+    let warm_up = calls_in_a_stage;
+    client.call_overlapping(&work.calls(0..warm_up), IN_FLIGHT)?;
+    println!("After {warm_up} calls to warm up, with {IN_FLIGHT} in flight:\n");
+    println!(
+        "| Calls answered rightly | Calls a second | Resident memory | Anonymous memory | Descriptors |"
+    );
+    println!("| ---: | ---: | ---: | ---: | ---: |");
     let (mut memory, mut descriptors) = (Vec::new(), Vec::new());
     for stage in 0..STAGES {
         let made = (stage + 1) * calls_in_a_stage;
-        let time =
-            client.call_overlapping(&work.calls(made - calls_in_a_stage..made), IN_FLIGHT)?;
+        let time = client.call_overlapping(
+            &work.calls(warm_up + made - calls_in_a_stage..warm_up + made),
+            IN_FLIGHT,
+        )?;
         let rate = calls_in_a_stage as f64 / time.as_secs_f64();
-        memory.push(process::memory(client.pid())?);
+        let resident = process::memory(client.pid())?;
+        memory.push(process::anonymous_memory(client.pid())?);
         descriptors.push(process::descriptors(client.pid())?.len() as f64);
-        println!("| {made} | {rate:.0} | {:.1} MiB | {} |", memory[stage], descriptors[stage]);
+        println!(
+            "| {made} | {rate:.0} | {resident:.1} MiB | {:.1} MiB | {} |",
+            memory[stage], descriptors[stage]
+        );
     }
     let (memory, descriptors) = (growth(&memory), growth(&descriptors));
     println!(
-        "\nGrowth from the first three stages to the last three: {memory:.1} MiB (at most \
-         {MEMORY_SLACK_MIB}) and {descriptors} descriptors (at most {DESCRIPTOR_SLACK})."
+        "\nGrowth from the first three stages to the last three: {memory:.1} MiB of anonymous \
+         memory (at most {MEMORY_SLACK_MIB}) and {descriptors} descriptors \
+         (at most {DESCRIPTOR_SLACK})."
     );
     ensure!(memory <= MEMORY_SLACK_MIB, "memory grows");
     ensure!(descriptors <= DESCRIPTOR_SLACK, "descriptors pile up");
@@ -114,7 +126,13 @@ impl Work {
                 )
             }
             6..16 => self.notes.read("slurp", number),
-            16..32 => self.database.one_row(Server::Enclos, number),
+            16..32 => {
+                // Few rows, or SQLite's page caches would fill all through the run, like a leak.
+                let mut call = self.database.one_row(Server::Enclos, number % 31);
+                let sql = call.arguments["query"].as_str().unwrap_or_default();
+                call.arguments["query"] = format!("{sql} -- call {number}").into();
+                call
+            }
             _ => self.notes.read("read_text_file", number),
         };
         numbers.map(call).collect()
