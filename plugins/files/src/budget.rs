@@ -77,6 +77,7 @@ pub struct Clock {
     unchecked_bytes: usize,
     /// The time to keep for answering; set at the first check.
     reserve: Option<Duration>,
+    left_at_last_check: Duration,
 }
 
 impl Clock {
@@ -96,7 +97,9 @@ impl Clock {
         }
         self.unchecked_bytes = 0;
         let left = context::time_left();
-        left < *self.reserve.get_or_insert(left / 3)
+        let last_stretch =
+            std::mem::replace(&mut self.left_at_last_check, left).saturating_sub(left);
+        left < *self.reserve.get_or_insert(left / 3) + last_stretch
     }
 }
 

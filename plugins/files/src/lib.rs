@@ -34,4 +34,5 @@ enclos_sdk::plugin! {
         write::move_file,
     ],
     resources: [resources::file],
+    working_directory: false,
 }

@@ -48,6 +48,7 @@ pub trait Plugin {
     const TOOLS: &[Tool];
     const RESOURCES: &[Resource];
     const PROMPTS: &[Prompt];
+    const WORKING_DIRECTORY: bool = true;
 }
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
@@ -93,7 +94,7 @@ impl<P: Plugin> tools::Guest for Exports<P> {
     }
 
     fn call(name: String, arguments: String) -> Result<tools::Output, String> {
-        enter(
+        Self::enter(
             P::TOOLS,
             |tool| &tool.common,
             &name,
@@ -119,7 +120,7 @@ impl<P: Plugin> resources::Guest for Exports<P> {
     }
 
     fn page(name: String, cursor: Option<String>) -> Result<String, String> {
-        enter(
+        Self::enter(
             P::RESOURCES,
             |resource| &resource.common,
             &name,
@@ -131,7 +132,7 @@ impl<P: Plugin> resources::Guest for Exports<P> {
     }
 
     fn read(name: String, uri: String, variables: String) -> Result<Vec<ResourceContents>, String> {
-        enter(
+        Self::enter(
             P::RESOURCES,
             |resource| &resource.common,
             &name,
@@ -144,7 +145,7 @@ impl<P: Plugin> resources::Guest for Exports<P> {
     }
 
     fn complete(name: String, argument: String, typed: String) -> Result<Vec<String>, String> {
-        enter(
+        Self::enter(
             P::RESOURCES,
             |resource| &resource.common,
             &name,
@@ -165,11 +166,11 @@ impl<P: Plugin> prompts::Guest for Exports<P> {
     }
 
     fn get(name: String, arguments: String) -> Result<Vec<Message>, String> {
-        enter(P::PROMPTS, |prompt| &prompt.common, &name, |prompt| (prompt.run)(&arguments))
+        Self::enter(P::PROMPTS, |prompt| &prompt.common, &name, |prompt| (prompt.run)(&arguments))
     }
 
     fn complete(name: String, argument: String, typed: String) -> Result<Vec<String>, String> {
-        enter(
+        Self::enter(
             P::PROMPTS,
             |prompt| &prompt.common,
             &name,
@@ -195,20 +196,23 @@ fn prompt_arguments(schema: &Value) -> Value {
     }))
 }
 
-/// Finds the item called `name` and runs it, from the first mount if it uses files.
-fn enter<T, R>(
-    items: &[T],
-    common: fn(&T) -> &Common,
-    name: &str,
-    run: impl FnOnce(&T) -> Result<R>,
-) -> Result<R, String> {
-    let item = items.iter().find(|item| common(item).name == name);
-    let item = item.ok_or_else(|| format!("this plugin has no `{name}`"))?;
-    if common(item).needs.iter().any(|need| *need != "database")
-        && let Some(mount) = crate::context::mounts().first()
-    {
-        // If the mount has gone, the tool's own file operations will say so.
-        let _ = std::env::set_current_dir(&mount.path);
+impl<P: Plugin> Exports<P> {
+    /// Finds the item called `name` and runs it, from the first mount if it uses files.
+    fn enter<T, R>(
+        items: &[T],
+        common: fn(&T) -> &Common,
+        name: &str,
+        run: impl FnOnce(&T) -> Result<R>,
+    ) -> Result<R, String> {
+        let item = items.iter().find(|item| common(item).name == name);
+        let item = item.ok_or_else(|| format!("this plugin has no `{name}`"))?;
+        if P::WORKING_DIRECTORY
+            && common(item).needs.iter().any(|need| *need != "database")
+            && let Some(mount) = crate::context::mounts().first()
+        {
+            // If the mount has gone, the tool's own file operations will say so.
+            let _ = std::env::set_current_dir(&mount.path);
+        }
+        run(item).map_err(|error| format!("{error:#}"))
     }
-    run(item).map_err(|error| format!("{error:#}"))
 }

@@ -103,12 +103,16 @@ use testing::host;
 /// ```ignore
 /// enclos_sdk::plugin! { tools: [count_words], resources: [note], prompts: [summarise] }
 /// ```
+///
+/// A plugin that never gives `std::fs` a relative path can end with `working_directory: false`,
+/// which saves each call the few host calls that it takes to enter the first mount.
 #[macro_export]
 macro_rules! plugin {
     (
         tools: [$($tool:ty),* $(,)?]
         $(, resources: [$($resource:ty),* $(,)?])?
         $(, prompts: [$($prompt:ty),* $(,)?])?
+        $(, working_directory: $working_directory:literal)?
         $(,)?
     ) => {
         #[doc(hidden)]
@@ -118,6 +122,7 @@ macro_rules! plugin {
             const TOOLS: &[$crate::export::Tool] = &[$(<$tool>::TOOL),*];
             const RESOURCES: &[$crate::export::Resource] = &[$($(<$resource>::RESOURCE),*)?];
             const PROMPTS: &[$crate::export::Prompt] = &[$($(<$prompt>::PROMPT),*)?];
+            $(const WORKING_DIRECTORY: bool = $working_directory;)?
         }
 
         #[cfg(target_family = "wasm")]

@@ -1,6 +1,6 @@
 //! Works out how a file's bytes stand for text, and converts both ways.
 
-use crate::Binary;
+use crate::{Binary, is_ascii};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
@@ -35,9 +35,10 @@ impl Charset {
             [0xEF, 0xBB, 0xBF, ..] => (Some(UTF_8), b"\xEF\xBB\xBF"),
             [0xFF, 0xFE, ..] => (Some(UTF_16LE), b"\xFF\xFE"),
             [0xFE, 0xFF, ..] => (Some(UTF_16BE), b"\xFE\xFF"),
-            _ if memchr::memchr(0, sample).is_some() => {
-                (Some(unmarked_utf_16(sample).ok_or_else(|| Binary::name(sample))?), b"")
-            }
+            _ if memchr::memchr(0, sample).is_some() => match unmarked_utf_16(sample) {
+                None if !has_only_stray_nuls(sample) => return Err(Binary::name(sample)),
+                encoding => (encoding, b""),
+            },
             _ if is_noise(sample) => return Err(Binary::name(sample)),
             _ => (None, b""),
         };
@@ -66,7 +67,7 @@ impl Charset {
         if self.encoding() == UTF_8
             && let Ok(text) = simdutf8::basic::from_utf8(bytes)
         {
-            if self.encoding.is_none() && !text.is_ascii() {
+            if self.encoding.is_none() && !is_ascii(text) {
                 self.encoding = Some(UTF_8);
             }
             return text.into();
@@ -201,6 +202,15 @@ fn is_noise(sample: &[u8]) -> bool {
     simdutf8::basic::from_utf8(sample).is_err() && strays() > 1 + sample.len() / 32
 }
 
+/// Text with a NUL here and there, as exports and crashed loggers leave.
+fn has_only_stray_nuls(sample: &[u8]) -> bool {
+    memchr::memchr_iter(0, sample).count() <= sample.len() / 64 && !has_other_controls(sample)
+}
+
+fn has_other_controls(sample: &[u8]) -> bool {
+    sample.iter().any(|byte| *byte != 0 && is_stray_control((*byte).into()))
+}
+
 /// Text in UTF-16 has its NULs on one side, and decodes to no control character.
 fn unmarked_utf_16(sample: &[u8]) -> Option<&'static Encoding> {
     let nuls = |side: usize| sample.iter().skip(side).step_by(2).filter(|byte| **byte == 0).count();
@@ -211,8 +221,9 @@ fn unmarked_utf_16(sample: &[u8]) -> Option<&'static Encoding> {
     let clean =
         !text.chars().any(|c| c == char::REPLACEMENT_CHARACTER || is_stray_control(c.into()));
     let latin = even.max(odd) * 3 > sample.len();
-    let has_lines = text.contains('\n') && !sample.is_ascii();
-    (sample.len().is_multiple_of(2) && clean && (latin || has_lines)).then_some(encoding)
+    // Other scripts have few NULs, but bytes that no 8-bit text has.
+    let other_script = text.contains('\n') && has_other_controls(sample);
+    (sample.len().is_multiple_of(2) && clean && (latin || other_script)).then_some(encoding)
 }
 
 #[cfg(test)]
@@ -241,7 +252,9 @@ mod tests {
         (GBK, "你好，这是一个中文的测试文件。\n"),
         (EUC_KR, "안녕하세요. 한국어 파일입니다.\n"),
         (UTF_16LE, "Prix : 5 €, déjà payé"),
-        (UTF_16BE, "こんにちは 😀\n"),
+        (UTF_16BE, "こんにちは、😀\n"),
+        (UTF_16LE, "Привет, мир\n"),
+        (UTF_8, "Conditions de retour\0\n\nPrix : 5 €, déjà payé\n  Délai : 30 jours\nFin\n"),
         (UTF_8, "déjà 😀"),
     ];
 

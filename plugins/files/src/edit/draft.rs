@@ -15,9 +15,15 @@ pub struct Draft {
 impl Draft {
     pub fn new(bytes: Vec<u8>) -> Result<Self, Binary> {
         let mut charset = Charset::sniff(&bytes)?;
-        let decoded = charset.decode(&bytes[charset.bom().len()..]);
-        let text = plain_line_ends(&decoded, charset);
-        drop(decoded);
+        let (mut rest, mut text) = (&bytes[charset.bom().len()..], String::new());
+        // In pieces, since a decoder sets aside three times the size of what it is given.
+        while !rest.is_empty() {
+            let length = charset.line_ends(rest).find(|end| *end > 1 << 20).unwrap_or(rest.len());
+            let piece = plain_line_ends(&charset.decode(&rest[..length]), charset);
+            text.reserve_exact(piece.len());
+            text += &piece;
+            rest = &rest[length..];
+        }
         Ok(Self { bytes, text, charset })
     }
 

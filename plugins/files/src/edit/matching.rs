@@ -86,10 +86,17 @@ fn line_number(text: &str, offset: usize) -> usize {
 fn nearest(text: &str, old: &str) -> String {
     let first = old.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or(old);
     match text.find(first) {
-        Some(at) => format!(
-            ". Its first line is at line {}, but what follows differs: read the file there again",
-            line_number(text, at)
-        ),
+        Some(at) => {
+            let start = text[..at].rfind('\n').map_or(0, |end| end + 1).max(at.saturating_sub(100));
+            let lines = text[text.floor_char_boundary(start)..].split_inclusive('\n');
+            let there = lines.take(old.lines().count()).flat_map(str::chars).take(1000);
+            // Quoted with escapes, which shows up odd and trailing spaces.
+            let there = String::from_iter(there);
+            format!(
+                ". Its first line is at line {}, where the file has {there:?}",
+                line_number(text, at)
+            )
+        }
         None => {
             format!(". No line holds its start, {:?}: read the file again", format!("{first:.200}"))
         }

@@ -1,6 +1,6 @@
 //! Searches one file block by block, and writes its rows.
 
-use super::matcher::Matcher;
+use super::matcher::{Matcher, Query};
 use crate::budget::{Clock, Rows, Stop, one_line};
 use enclos_sdk::files;
 use enclos_text::TextFile;
@@ -17,14 +17,14 @@ pub type Place = (u64, u64, u64);
 pub const START: Place = (0, 1, 0);
 
 /// What the searches of all the files share.
-pub struct Search {
-    pub matcher: Matcher,
+pub struct Search<'q> {
+    pub query: &'q Query,
     pub context: usize,
     pub rows: Rows,
     pub clock: Clock,
 }
 
-impl Search {
+impl Search<'_> {
     /// Adds a file's rows, or says why and where it stopped.
     pub fn file(
         &mut self,
@@ -98,7 +98,7 @@ impl Piece<'_> {
     }
 
     /// The match in the line at `start`. The edges of a block are not those of a long line.
-    fn find_in_line(&self, matcher: &Matcher, start: usize, line: &str) -> Option<Range<usize>> {
+    fn find_in_line(&self, matcher: Matcher, start: usize, line: &str) -> Option<Range<usize>> {
         let from = if start == 0 && self.continues { line.ceil_char_boundary(1) } else { 0 };
         let searched_again = |found: &Range<usize>| {
             self.unfinished && found.end == line.len() && found.len() < OVERLAP / 2
@@ -107,8 +107,8 @@ impl Piece<'_> {
     }
 }
 
-struct Scan<'a> {
-    search: &'a mut Search,
+struct Scan<'a, 'q> {
+    search: &'a mut Search<'q>,
     /// The number of the line at hand.
     line: u64,
     /// The number of the last line that has a row.
@@ -121,14 +121,15 @@ struct Scan<'a> {
     before: VecDeque<(u64, String)>,
 }
 
-impl Scan<'_> {
+impl Scan<'_, '_> {
     /// `None` when the reply is full.
     fn piece(&mut self, piece: &Piece) -> Option<()> {
+        let matcher = self.search.query.matcher_for(piece.text);
         // Lines that start before `checked_to` are looked at one by one; the rest are leapt over.
         let (mut at, mut checked_to) = (0, 0);
         while at < piece.text.len() {
             if at >= checked_to && self.owed == 0 {
-                let found = self.search.matcher.find(piece.text, at);
+                let found = matcher.find(piece.text, at);
                 if found.is_none() && piece.is_last {
                     break;
                 }
@@ -147,7 +148,7 @@ impl Scan<'_> {
                 continue;
             }
             let (line, next) = piece.line(at);
-            let found = piece.find_in_line(&self.search.matcher, at, line);
+            let found = piece.find_in_line(matcher, at, line);
             self.visit(piece, line, found, at == 0 && piece.continues)?;
             self.line += u64::from(!piece.unfinished);
             at = next;

@@ -2,7 +2,7 @@
 
 use super::gitignore::{self, Ignores};
 use super::scan::{Place, START, Search};
-use super::{Unreadable, matcher::Matcher};
+use super::{Unreadable, matcher::Query};
 use crate::budget::{Clock, Rows, Stop, resume};
 use crate::media::not_text;
 use crate::patterns::{Exclusions, Pattern};
@@ -50,7 +50,7 @@ type Stopped = Option<(Stop, (String, Place))>;
 /// binary files and what `.gitignore` lists. To find files by name, use search_files.
 #[tool(needs = "read", title = "Search Text")]
 pub fn search_text(args: SearchText) -> Result<String> {
-    let matcher = Matcher::new(&args.query, args.regex, args.ignore_case)?;
+    let query = Query::new(&args.query, args.regex, args.ignore_case)?;
     let typed = args.path.as_deref().filter(|path| !path.is_empty());
     let target = typed.map(|path| paths::locate_with(path, files::stat)).transpose()?;
     let root = target.as_ref().map(|(path, _)| path.as_str());
@@ -60,7 +60,8 @@ pub fn search_text(args: SearchText) -> Result<String> {
     let from = resume(&scope, &args.cursor)?.unwrap_or((String::new(), START));
 
     let rows = Rows::new(context::max_chars());
-    let search = Search { matcher, context: args.context as usize, rows, clock: Clock::default() };
+    let search =
+        Search { query: &query, context: args.context as usize, rows, clock: Clock::default() };
     let mut job =
         Job { args: &args, search, unreadable: Unreadable::default(), binary: 0, ignored: 0 };
     let stopped = match &target {
@@ -84,7 +85,7 @@ pub fn search_text(args: SearchText) -> Result<String> {
 
 struct Job<'a> {
     args: &'a SearchText,
-    search: Search,
+    search: Search<'a>,
     unreadable: Unreadable,
     /// How many paths were passed over for each reason.
     binary: usize,
