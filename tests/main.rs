@@ -5,6 +5,7 @@ mod clients;
 mod database;
 mod documents;
 mod examples;
+mod files;
 mod http;
 mod operator;
 mod protocol;
