@@ -59,16 +59,23 @@ fn one_line_of_5_mb_is_read_to_its_end() {
 #[test]
 fn a_search_short_of_time_gives_what_it_has_and_a_cursor() {
     let scratch = Scratch::new();
-    let path = write_log(&scratch, 40);
-    let mut server = serve(&scratch, &["--timeout", "2s"]);
+    let path = write_log(&scratch, 200);
+    let mut server = serve(&scratch, &["--timeout", "6s"]);
     // A word boundary in text that is not ASCII takes the slowest of the regex engines.
-    let arguments = json!({ "query": r"\b\w{4}\s\d+\b", "regex": true });
-    let pages = pages(&mut server, "search_text", arguments);
-    let found =
-        pages.iter().flat_map(|page| page.lines()).filter(|row| !row.starts_with("No matches"));
-    let expected = (1..=40).map(|index| format!("{path}:{index}0000:mark {index}0000"));
-    assert_eq!(Vec::from_iter(found), Vec::from_iter(expected));
-    assert!(pages.len() > 1);
+    let mut arguments = json!({ "query": r"\b\w{4}\s\d+\b", "regex": true });
+    let mut found = Vec::new();
+    let mut calls = 0;
+    while calls < 2 || found.len() < 2 {
+        let reply = server.call("search_text", arguments.clone()).ok();
+        assert_has(&reply, &["time ran short"]);
+        let (page, cursor) = split_cursor(&reply);
+        found.extend(page.lines().filter(|row| row.starts_with(&path)).map(str::to_owned));
+        assert_ne!(arguments["cursor"], cursor.unwrap());
+        arguments["cursor"] = cursor.into();
+        calls += 1;
+    }
+    let expected = (1..=found.len()).map(|index| format!("{path}:{index}0000:mark {index}0000"));
+    assert_eq!(found, Vec::from_iter(expected));
 }
 
 #[test]
@@ -81,7 +88,7 @@ fn the_largest_editable_file_fits_the_default_memory() {
     let mut server = serve(&scratch, &["--timeout", "2m"]);
     assert_has(
         server.call("edit_file", json!({ "path": path, "edits": edits })).ok(),
-        &["+last of all"],
+        &["too far apart"],
     );
     assert!(
         scratch.bytes("big.csv") == [b"the ", &before[..before.len() - 2], b" of all\r\n"].concat()

@@ -8,13 +8,17 @@ use similar::{DiffOp, DiffTag};
 use std::{ops::Range, time::Instant};
 
 const CONTEXT: usize = 4;
+/// Comparing more lines than this could take the rest of a call's memory.
+const MOST_LINES: usize = 250_000;
 
 /// The diff in a Markdown fence that its contents cannot close.
 pub fn fenced(path: &str, old: &str, new: &str) -> String {
     let rule = "=".repeat(67);
     let mut diff = format!("Index: {path}\n{rule}\n--- {path}\toriginal\n+++ {path}\tmodified\n");
-    write_hunks(&mut diff, old, new);
-    let mut notice = "";
+    let mut notice = match write_hunks(&mut diff, old, new) {
+        Some(()) => "",
+        None => "[The edits are valid, but their lines are too far apart to show as a diff.]",
+    };
     if let Some((limit, _)) = diff.char_indices().nth(reply_room()) {
         diff.truncate(diff[..limit].rfind('\n').map_or(0, |end| end + 1));
         notice = "[The diff is cut here; the edits are not.]";
@@ -24,7 +28,8 @@ pub fn fenced(path: &str, old: &str, new: &str) -> String {
     format!("{fence}diff\n{diff}{fence}\n\n{notice}")
 }
 
-fn write_hunks(diff: &mut String, old: &str, new: &str) {
+/// `None` if the changes span too many lines.
+fn write_hunks(diff: &mut String, old: &str, new: &str) -> Option<()> {
     // Only the lines around the changes are split and compared.
     let (prefix, suffix) = common_ends(old, new);
     let mut ends_before = memchr::memrchr_iter(b'\n', &old.as_bytes()[..prefix]);
@@ -32,8 +37,11 @@ fn write_hunks(diff: &mut String, old: &str, new: &str) {
     let lines_before = memchr::memchr_iter(b'\n', &old.as_bytes()[..start]).count();
     let mut ends_after = memchr::memchr_iter(b'\n', &old.as_bytes()[old.len() - suffix..]);
     let unneeded = ends_after.nth(2 * CONTEXT).map_or(0, |end| suffix - end - 1);
-    let [old, new] = [old, new]
-        .map(|text| Vec::from_iter(text[start..text.len() - unneeded].split_inclusive('\n')));
+    let spans = [old, new].map(|text| &text[start..text.len() - unneeded]);
+    if spans.iter().any(|span| memchr::memchr_iter(b'\n', span.as_bytes()).count() > MOST_LINES) {
+        return None;
+    }
+    let [old, new] = spans.map(|span| Vec::from_iter(span.split_inclusive('\n')));
 
     for hunk in similar::group_diff_ops(compare(&old, &new), CONTEXT) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
@@ -51,6 +59,7 @@ fn write_hunks(diff: &mut String, old: &str, new: &str) {
             }
         }
     }
+    Some(())
 }
 
 /// Past its deadline the diff is still right, but longer than it need be.
