@@ -60,6 +60,11 @@ fn a_function_that_cannot_be_mapped_is_left_out_with_its_reason() {
 }
 
 #[test]
+fn a_toolchains_own_export_is_no_tool() {
+    assert_lacks(serve_plain().tool_names().join(" "), &["init"]);
+}
+
+#[test]
 fn doc_comments_describe_the_tools_where_the_component_carries_them() {
     let mut bare = serve_plain();
     assert_eq!(definition(&mut bare, "shout")["description"], "Calls the function `shout`.");

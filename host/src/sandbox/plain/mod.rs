@@ -127,6 +127,12 @@ fn text(value: Val) -> String {
     }
 }
 
+/// componentize-py exports the function with which it starts the interpreter during a build.
+fn is_toolchains_own(interface: Option<&str>, name: &str, signature: &ComponentFunc) -> bool {
+    (interface, name) == (Some("exports"), "init")
+        && signature.params().any(|(parameter, _)| parameter == "app-name")
+}
+
 fn exported_functions(component: &Component) -> Vec<Export> {
     let engine = component.engine();
     let mut exports = Vec::new();
@@ -134,6 +140,7 @@ fn exported_functions(component: &Component) -> Vec<Export> {
         let parent = interface.and_then(|interface| component.get_export_index(None, interface));
         if let Some((ComponentItem::ComponentFunc(signature), index)) =
             component.get_export(parent.as_ref(), name)
+            && !is_toolchains_own(interface, name, &signature)
         {
             exports.push(Export {
                 interface: interface.map(|name| short_name(name).into()),

@@ -61,6 +61,10 @@ impl exports::text::Guest for Plain {
     }
 }
 
+impl exports::exports::Guest for Plain {
+    fn init(_app_name: String) {}
+}
+
 impl counters::Guest for Plain {
     type Counter = Tally;
 
