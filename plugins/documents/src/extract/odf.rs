@@ -81,10 +81,12 @@ impl Body<'_, '_> {
                     || position.starts_with(|c| matches!(c, '1'..='9'));
                 self.raised_styles.extend(self.style.take().filter(|_| is_up));
             }
-            "span" => {
-                if attributes.get("style-name").is_some_and(|s| self.raised_styles.contains(&s)) {
-                    composer.superscript();
-                }
+            "span"
+                if attributes
+                    .get("style-name")
+                    .is_some_and(|s| self.raised_styles.contains(&s)) =>
+            {
+                composer.superscript();
             }
             "spreadsheet" => self.has_sheets = true,
             "page" => {

@@ -67,7 +67,7 @@ impl Layout {
         } else if is_raised && joins_numbers(&self.line, text) {
             self.line.push('^');
         }
-        if is_rtl && behind < -WORD_GAP || is_rtl && self.line.is_empty() {
+        if is_rtl && (behind < -WORD_GAP || self.line.is_empty()) {
             self.mirrored += 1;
             // The whole line is turned round at its end, and a ligature's letters with it.
             self.push(&String::from_iter(text.chars().rev()));
