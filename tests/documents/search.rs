@@ -97,10 +97,10 @@ fn a_search_that_runs_short_of_time_goes_on_where_it_stopped() {
     let mut copies = 0;
     while !search(&mut server, "absent").contains("Time ran short") {
         assert!(copies < 1000, "time never ran short");
-        for _ in 0..=copies {
-            std::fs::hard_link(&text, scratch.path(&format!("{copies}.txt"))).unwrap();
-            copies += 1;
+        for copy in copies..=2 * copies {
+            std::fs::hard_link(&text, scratch.path(&format!("{copy}.txt"))).unwrap();
         }
+        copies = 2 * copies + 1;
     }
     let parts = every_part(&mut server, "search_documents", json!({ "query": "aiguille" }));
     // A part that only goes on to weaker passages repeats the count of the one before.
