@@ -29,6 +29,27 @@ test-video:
 authors:
     scripts/with-node cargo test --locked -- --ignored authors::
 
+# Real MCP clients, and the comparison with the reference filesystem server
+interop: build
+    scripts/interop-clients
+    tests/interop/reference/run
+
+# The official conformance suite, over HTTP
+conformance: build
+    scripts/conformance
+
+# Two replicas behind nginx on one PostgreSQL, one of them stopped in mid-run
+replicas: build
+    scripts/with-postgres scripts/replicas
+
+# A tarball and a Python wheel, in dist/
+dist:
+    scripts/dist
+
+# Install from git, the tarball and the wheel, and run the demo with each
+verify-install: dist
+    scripts/verify-install
+
 # Format everything
 fmt:
     cargo fmt --all

@@ -14,7 +14,7 @@ fn run_on(program: &str, before: &str, path: &str, after: &str) -> String {
 }
 
 #[test]
-#[ignore = "needs ffmpeg: run `just video`"]
+#[ignore = "needs ffmpeg: run `just test-video`"]
 fn ffmpeg_finds_a_quicktime_file_with_the_same_frames() {
     const SOURCES: &str = "-f lavfi -i testsrc=size=160x120:rate=25 -f lavfi -i sine";
     const STREAMS: &str = "-show_entries stream=codec_name,width,height,sample_rate,channels,\

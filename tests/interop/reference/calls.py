@@ -45,7 +45,9 @@ def call(tool: str, differs: str | None = None, **arguments: Any) -> Call:
     return Call(tool, arguments, differs)
 
 
-def edit(path: str, *pairs: tuple[str, str], differs: str | None = None, **more: Any) -> Call:
+def edit(
+    path: str, *pairs: tuple[str, str], differs: str | None = None, **more: Any
+) -> Call:
     edits = [{"oldText": old, "newText": new} for old, new in pairs]
     return call("edit_file", differs, path=path, edits=edits, **more)
 
@@ -66,15 +68,26 @@ CALLS = [
     call("read_text_file", path="ROOT/../outside.txt"),
     call("read_multiple_files", paths=["Open.txt", "ROOT/src/app.py", "empty.txt"]),
     call("read_multiple_files", paths=[]),
-    *(call("read_media_file", path=f"media/{name}") for name in ("a.png", "a.wav", "data.bin")),
-    *(call("list_directory", path=path) for path in (".", "ROOT/src", "links", "lines.txt")),
+    *(
+        call("read_media_file", path=f"media/{name}")
+        for name in ("a.png", "a.wav", "data.bin")
+    ),
+    *(
+        call("list_directory", path=path)
+        for path in (".", "ROOT/src", "links", "lines.txt")
+    ),
     *(call("list_directory_with_sizes", path=path) for path in (".", "src/deep")),
     call("list_directory_with_sizes", path="media", sortBy="size"),
     call("directory_tree", path="src"),
     call("directory_tree", path="src", excludePatterns=["dist", "**/*.py"]),
     call("search_files", path=".", pattern="**/*.py"),
     call("search_files", path=".", pattern="src/*"),
-    call("search_files", path="src", pattern="**/*.{js,py}", excludePatterns=["**/deep/**"]),
+    call(
+        "search_files",
+        path="src",
+        pattern="**/*.{js,py}",
+        excludePatterns=["**/deep/**"],
+    ),
     call("search_files", path=".", pattern="*.rs"),
     call("get_file_info", path="lines.txt"),
     call("get_file_info", path="src"),
@@ -112,12 +125,20 @@ CALLS = [
     call("read_text_file", "Bare names", path="util.py"),
     call("read_text_file", "Secrets", path="odd/.env"),
     call("list_directory", "Secrets", path="odd"),
-    call("write_file", "Files that run code", path="odd/.vscode/tasks.json", content=""),
+    call(
+        "write_file", "Files that run code", path="odd/.vscode/tasks.json", content=""
+    ),
     call("read_multiple_files", "Error texts", paths=["empty.txt", "missing.txt"]),
     call("read_media_file", "Media types", path="media/png.jpg"),
     call("search_files", "Patterns", path=".", pattern="*.py"),
     call("search_files", "Patterns", path=".", pattern="**/*retour*"),
-    call("search_files", "Exclusions", path=".", pattern="**/*.js", excludePatterns=["dist"]),
+    call(
+        "search_files",
+        "Exclusions",
+        path=".",
+        pattern="**/*.js",
+        excludePatterns=["dist"],
+    ),
     call("directory_tree", "Exclusions", path="src", excludePatterns=["*.py"]),
     call("list_directory_with_sizes", "Links", path="links"),
     call("move_file", "Links", source="links/link", destination="links/moved"),

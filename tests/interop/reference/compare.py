@@ -37,11 +37,20 @@ class Server:
             env={**os.environ, "HOME": str(home), "TZ": "UTC"},
         )
         client = {"name": "compare", "version": "1"}
-        self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self.request(
+            "initialize",
+            protocolVersion="2025-06-18",
+            capabilities={},
+            clientInfo=client,
+        )
         self.send(method="notifications/initialized")
 
     def send(self, **message: Any) -> None:
-        print(json.dumps({"jsonrpc": "2.0", **message}), file=self.process.stdin, flush=True)
+        print(
+            json.dumps({"jsonrpc": "2.0", **message}),
+            file=self.process.stdin,
+            flush=True,
+        )
 
     def request(self, method: str, **params: Any) -> Any:
         self.send(id=1, method=method, params=params)
@@ -59,15 +68,24 @@ class Server:
                 return f"link to {path.readlink()}"
             return "directory" if path.is_dir() else repr(path.read_bytes())
 
-        return {(str(path.relative_to(self.root)), describe(path)) for path in self.root.rglob("*")}
+        return {
+            (str(path.relative_to(self.root)), describe(path))
+            for path in self.root.rglob("*")
+        }
 
     def result(self, call: Call) -> dict[str, Any]:
         before = self.disk()
-        arguments = json.loads(json.dumps(call.arguments).replace("ROOT", str(self.root)))
+        arguments = json.loads(
+            json.dumps(call.arguments).replace("ROOT", str(self.root))
+        )
         reply = self.request("tools/call", name=call.tool, arguments=arguments)
-        content = json.dumps(reply["content"], sort_keys=True).replace(str(self.root), "ROOT")
+        content = json.dumps(reply["content"], sort_keys=True).replace(
+            str(self.root), "ROOT"
+        )
         return {
-            "reply": "an error" if reply.get("isError") else INSTANT.sub("INSTANT", content),
+            "reply": "an error"
+            if reply.get("isError")
+            else INSTANT.sub("INSTANT", content),
             "changes": sorted(before ^ self.disk()),
         }
 
@@ -87,7 +105,10 @@ def tool_faults(reference: Server, enclos: Server) -> list[str]:
             faults.append(f"{name} lacks an argument")
         if set(wanted.get("required", [])) != set(offered.get("required", [])):
             faults.append(f"{name} requires other arguments")
-        if theirs["annotations"]["readOnlyHint"] != ours[name]["annotations"]["readOnlyHint"]:
+        if (
+            theirs["annotations"]["readOnlyHint"]
+            != ours[name]["annotations"]["readOnlyHint"]
+        ):
             faults.append(f"{name} has another readOnlyHint")
     return faults
 
@@ -117,7 +138,9 @@ def main() -> int:
     for fault in faults:
         print(fault)
     deliberate = sum(call.differs is not None for call in CALLS)
-    print(f"{len(CALLS)} calls, {deliberate} deliberate differences, {len(faults)} faults")
+    print(
+        f"{len(CALLS)} calls, {deliberate} deliberate differences, {len(faults)} faults"
+    )
     return 1 if faults else 0
 
 
