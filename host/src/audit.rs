@@ -1,6 +1,6 @@
 //! The audit log: one JSON line for each call.
 
-use crate::sandbox::FailureKind;
+use crate::{redact, sandbox::FailureKind};
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -123,15 +123,21 @@ fn cut_strings(value: &Value) -> Value {
         Value::String(text) => cut(text).into(),
         Value::Array(items) => items.iter().map(cut_strings).collect(),
         Value::Object(fields) => {
-            fields.iter().map(|(key, value)| (key, cut_strings(value))).collect()
+            let field = |(key, value): (&String, &Value)| {
+                let is_secret = value.is_string() && key.to_lowercase().ends_with("password");
+                (key.clone(), if is_secret { redact::MASK.into() } else { cut_strings(value) })
+            };
+            fields.iter().map(field).collect()
         }
         other => other.clone(),
     }
 }
 
+/// Masks first: a cut could take away what shows that a password is one.
 fn cut(text: &str) -> String {
-    crate::redact::passwords(&match text.char_indices().nth(MOST_STRING_CHARS) {
-        Some((end, _)) => format!("{}… ({} bytes in all)", &text[..end], text.len()),
-        None => text.into(),
-    })
+    let masked = redact::in_data(text);
+    match masked.char_indices().nth(MOST_STRING_CHARS) {
+        Some((end, _)) => format!("{}… ({} bytes in all)", &masked[..end], text.len()),
+        None => masked,
+    }
 }

@@ -1,36 +1,57 @@
-//! Keeps passwords out of text that may quote a mistyped flag, key or URL.
+//! Keeps passwords out of messages and of the audit log.
 
-const MASK: &str = "***";
+use std::ops::Range;
 
-pub fn passwords(text: &str) -> String {
-    text.split_inclusive('\n').map(|line| in_keyword(&in_urls(line))).collect()
+pub const MASK: &str = "***";
+
+/// For a message that may quote a mistyped flag, key or URL. When in doubt it masks too much.
+pub fn in_message(text: &str) -> String {
+    let mask_line = |line| mask(line, loose_url_password(line).into_iter());
+    after_keywords(&String::from_iter(text.split_inclusive('\n').map(mask_line)))
+}
+
+/// For a call's arguments, of which a model must not be able to mask more than a URL's password.
+pub fn in_data(text: &str) -> String {
+    let passwords = text.match_indices("://").filter_map(|(at, separator)| {
+        let start = at + separator.len();
+        let ends_authority = |letter: char| letter.is_whitespace() || "/'\"".contains(letter);
+        let (credentials, _) = text[start..].split(ends_authority).next()?.rsplit_once('@')?;
+        Some(start + credentials.find(':')? + 1..start + credentials.len())
+    });
+    after_keywords(&mask(text, passwords))
 }
 
 /// `://user:PASSWORD@host`. A password that was not percent-encoded can hold `@` and `/` too.
-fn in_urls(line: &str) -> String {
-    let found = || {
-        // A URL that was taken for a path has lost one of its slashes.
-        let scheme_end = line
-            .match_indices(":/")
-            .map(|(at, _)| at)
-            .find(|at| line[..*at].ends_with(char::is_alphabetic))?;
-        let start = scheme_end + 1 + line[scheme_end + 1..].find(':')? + 1;
-        let in_user = line[scheme_end..start].contains(char::is_whitespace);
-        Some((start, start + line[start..].rfind('@')?)).filter(|_| !in_user)
-    };
-    found().map_or(line.into(), |(start, end)| format!("{}{MASK}{}", &line[..start], &line[end..]))
+fn loose_url_password(line: &str) -> Option<Range<usize>> {
+    // A URL that was taken for a path has lost one of its slashes.
+    let scheme_end = line
+        .match_indices(":/")
+        .map(|(at, _)| at)
+        .find(|at| line[..*at].ends_with(char::is_alphabetic))?;
+    let start = scheme_end + 1 + line[scheme_end + 1..].find(':')? + 1;
+    let in_user = line[scheme_end..start].contains(char::is_whitespace);
+    Some(start..start + line[start..].rfind('@')?).filter(|_| !in_user)
 }
 
 /// `password=PASSWORD`, in a query string or a keyword string.
-fn in_keyword(line: &str) -> String {
+fn after_keywords(text: &str) -> String {
     const KEYWORD: &str = "password=";
-    let Some(start) = line.to_ascii_lowercase().find(KEYWORD).map(|at| at + KEYWORD.len()) else {
-        return line.into();
-    };
-    let value = &line[start..];
-    let length = match value.strip_prefix('\'') {
-        Some(quoted) => quoted.find('\'').map(|end| end + 2),
-        None => value.find(['&', ' ', '\n']),
-    };
-    format!("{}{MASK}{}", &line[..start], in_keyword(&value[length.unwrap_or(value.len())..]))
+    let (lower_case, mut end) = (text.to_ascii_lowercase(), 0);
+    let passwords = std::iter::from_fn(|| {
+        let start = end + lower_case[end..].find(KEYWORD)? + KEYWORD.len();
+        let value = &text[start..];
+        let quoted = value.strip_prefix('\'').and_then(|quoted| Some(quoted.find('\'')? + 2));
+        end = start + quoted.or_else(|| value.find(['&', ' ', '\n'])).unwrap_or(value.len());
+        Some(start..end)
+    });
+    mask(text, passwords)
+}
+
+fn mask(text: &str, passwords: impl Iterator<Item = Range<usize>>) -> String {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for password in passwords {
+        masked.extend([&text[copied..password.start], MASK]);
+        copied = password.end;
+    }
+    masked + &text[copied..]
 }

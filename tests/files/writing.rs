@@ -129,3 +129,28 @@ fn writes_and_moves_in_flight_together_all_land() {
     let names = scratch.names("");
     assert!(names.len() == 40 && !names.iter().any(|name| name.starts_with("from")), "{names:?}");
 }
+
+#[test]
+fn writes_sent_together_land_in_the_order_sent() {
+    let scratch = Scratch::new();
+    let mut server = serve(&scratch, &[]);
+    let (mut requests, mut ids) = (String::new(), 1000..);
+    let mut add = |name: &str, arguments: Value| {
+        let params = json!({ "name": name, "arguments": arguments });
+        let request =
+            json!({ "jsonrpc": "2.0", "id": ids.next(), "method": "tools/call", "params": params });
+        requests += &format!("{request}\n");
+    };
+    add("write_file", json!({ "path": "count", "content": "<0>" }));
+    for number in 0..50 {
+        let edit =
+            json!({ "oldText": format!("<{number}>"), "newText": format!("<{}>", number + 1) });
+        add("edit_file", json!({ "path": "count", "edits": [edit] }));
+        add("list_directory", json!({ "path": "." }));
+    }
+    server.write(requests.as_bytes());
+    for id in 1000..ids.start {
+        server.reply(id).ok();
+    }
+    assert_eq!(scratch.text("count"), "<50>");
+}

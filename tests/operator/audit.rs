@@ -1,6 +1,7 @@
 //! `--audit`.
 
 use crate::support::*;
+use rustix::process::{Pid, Signal, kill_process};
 use std::time::Duration;
 
 fn lines(scratch: &Scratch) -> Vec<Value> {
@@ -103,4 +104,48 @@ fn no_call_runs_while_the_log_cannot_be_written() {
     std::fs::remove_file(scratch.path("audit.jsonl")).unwrap();
     server.denies(&["write", "new", "x"], "it was deleted");
     assert_eq!(scratch.names("mount"), ["twin"]);
+}
+
+#[test]
+fn a_waiting_call_does_not_run_once_the_log_has_failed() {
+    let scratch = Scratch::new();
+    let (mount, log) = (scratch.mkdir("mount"), scratch.path("audit.jsonl"));
+    let mut server = hazards(&["--rw", &mount, "--audit", &log, "--max-calls", "1"]);
+    let running = server.begin_and_see_running("spin", json!({}));
+    let waiting = server.begin("as_writer", json!({ "steps": [["write", "new", "x"]] }));
+    server.result("ping", json!({}));
+    server.result("ping", json!({}));
+    std::fs::remove_file(log).unwrap();
+    server.cancel(running);
+    assert_has(server.reply(waiting).error(), &["it was deleted"]);
+    assert!(scratch.names("mount").is_empty());
+}
+
+#[test]
+fn masking_takes_passwords_and_nothing_else() {
+    let scratch = Scratch::new();
+    let mut server = hazards(&["--audit", &scratch.path("audit.jsonl")]);
+    let query =
+        "select 'http://x:80', salary from staff where mail like '%@%' or 'http://x:80/a@b'";
+    let at_the_cut = format!("{}postgres://me:hunter2{}@db", " ".repeat(975), "2".repeat(50));
+    let arguments = json!({ "query": query, "cut": at_the_cut, "dbPassword": "hunter2", "many": "password=hunter2 ".repeat(200_000) });
+    server.call("remember", arguments);
+    assert_eq!(lines(&scratch)[0]["arguments"]["query"], query);
+    assert_lacks(scratch.text("audit.jsonl"), &["hunter"]);
+}
+
+#[test]
+fn a_call_from_the_shell_that_is_interrupted_is_logged() {
+    let scratch = Scratch::new();
+    let (plugin, log) = (guest("guest-hazards"), scratch.path("audit.jsonl"));
+    let steps = r#"steps=[["write", "started", ""], ["host-write-and-hang", "/never", ""]]"#
+        .replace("/never", &scratch.path("never"));
+    let mut command =
+        enclos(&["call", "as_writer", &steps, "--no-builtins", "--rw-plugin", &plugin]);
+    command.args(["--rw", &scratch.root, "--audit", &log]).stderr(std::process::Stdio::null());
+    let mut child = command.spawn().unwrap();
+    eventually(Duration::from_secs(60), "the call runs", || scratch.exists("started"));
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!(lines(&scratch)[0]["outcome"], "cancelled");
 }

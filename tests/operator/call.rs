@@ -28,7 +28,7 @@ fn the_exit_code_tells_a_tool_error_from_a_mistake_in_the_command() {
         assert_has(failed.stderr, &[cause]);
     }
     assert_has(call(&["txet"]).refused(), &["did you mean `text`"]);
-    assert_has(call(&["as_reader"]).refused(), &["left out: it needs a mount"]);
+    assert_has(call(&["as_reader"]).refused(), &["left out: it needs a mount (--dir)"]);
     assert_has(call(&["text", "piece"]).refused(), &["not KEY=VALUE"]);
     assert_has(call(&["text", "--json", "[]"]).refused(), &["JSON object"]);
 }

@@ -7,20 +7,28 @@ fn a_mistake_names_its_cause_and_creates_nothing() {
     let scratch = Scratch::new();
     let (documents, notes) =
         (scratch.mkdir("docs"), scratch.write("notes.txt", "Only notes. ".repeat(20)));
-    let cases: [(&[&str], &[&str]); 13] = [
+    let cases: [(&[&str], &[&str]); 15] = [
         (&[&scratch.path("dosc")], &["does not exist", &format!("did you mean {documents}?")]),
         (&["--rw", &scratch.path("new")], &["does not exist"]),
         (&[&notes], &["not a directory"]),
-        (&["--db", &scratch.path("shop.db")], &["shop.db"]),
-        (&["--db", &notes], &["notes.txt", "database"]),
+        (&["--db", &scratch.path("shop.db")], &["shop.db does not exist"]),
+        (&["--db", &notes, "--audit", &scratch.path("audit.jsonl")], &["notes.txt", "database"]),
         (&["--plugin", &notes], &["notes.txt", "not a WebAssembly component"]),
         (&["--plugin", &scratch.path("x.wasm")], &["does not exist"]),
         (&["--timeout", "10"], &["such as 10s"]),
         (&["--max-memory", "256"], &["such as 256MiB"]),
         (&["--max-calls", "0"], &["from 1 to"]),
         (&[&documents, "--hide", "a{b"], &["not a valid pattern"]),
-        (&["--audit", &scratch.path("logs/audit.jsonl")], &["cannot open the audit log"]),
-        (&["--config", &scratch.path("enclos.toml")], &["cannot read the configuration"]),
+        (
+            &["--audit", &scratch.path("logs/audit.jsonl")],
+            &["audit log's folder", "does not exist"],
+        ),
+        (
+            &["--config", &scratch.path("note.txt")],
+            &["configuration", &format!("did you mean {notes}?")],
+        ),
+        (&[&documents, "--hide", "*.key,*.crt"], &["not a list", "repeat the flag"]),
+        (&[&documents, "--protect", "docs/*.md"], &[&format!("write `{documents}/*.md`")]),
     ];
     for (flags, expected) in cases {
         let mut command = enclos(&["serve"]);

@@ -89,3 +89,28 @@ fn mounting_the_root_does_not_show_the_servers_environment() {
         &["hides this name"],
     );
 }
+
+#[test]
+fn what_the_next_start_may_load_cannot_be_planted() {
+    let scratch = Scratch::new();
+    scratch.mkdir("bin");
+    scratch.symlink("bin/enclos", env!("CARGO_BIN_EXE_enclos"));
+    scratch.mkdir("first");
+    scratch.write("later.wasm", "old");
+    let config =
+        scratch.write("enclos.toml", "[plugins.later]\npath = 'later.wasm'\nenabled = false");
+    let model = hazards_command(&["--rw", &scratch.root, "--config", &config]);
+    let mut command = Command::new("enclos");
+    command.args(model.get_args());
+    command.envs(model.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command.env("PATH", format!("{}:{}", scratch.path("first"), scratch.path("bin")));
+    let mut server = Server::launch(&mut command, Era::Handshake, json!({}));
+    server.denies(&["remove", "bin/enclos"], "protects it");
+    server.denies(&["write", "first/enclos", "x"], "protects it");
+    server.denies(&["write", "later.wasm", "x"], "hides this name");
+    server.allows(&["write", "first/other", "x"]);
+    assert_eq!(
+        (scratch.names("first"), scratch.text("later.wasm")),
+        (vec!["other".into()], "old".into())
+    );
+}

@@ -184,6 +184,46 @@ fn a_pattern_can_spell_a_place() {
 }
 
 #[test]
+fn a_pattern_holds_however_it_spells_the_way_there() {
+    let scratch = Scratch::new();
+    scratch.write("real/mount/v[2]/secret.key", "text");
+    scratch.write("real/mount/v[2]/open.txt", "text");
+    scratch.symlink("real/mount/current", "v[2]");
+    scratch.symlink("alias", "real");
+    let mount = scratch.path("real/mount");
+    for pattern in [
+        "current/secret.key",
+        "/current/*.key",
+        "*//secret.key",
+        "./current/./secret.key",
+        &scratch.path("real/mount/current/secret.key"),
+        &scratch.path("alias/mount/current/secret.key"),
+        &scratch.path("alias/**/*.key"),
+        &scratch.path("**/*.key"),
+        &scratch.path("*/mount/*/secret.key"),
+    ] {
+        let mut server = hazards(&["--rw", &mount, "--hide", pattern]);
+        assert_eq!(server.allows(&["list", "current"]), "open.txt", "{pattern}");
+        server.denies(&["read", "v[2]/secret.key"], "hides this name");
+    }
+    for elsewhere in [scratch.path("other/**/*.key"), scratch.path("real/*"), "/*.key".into()] {
+        let mut server = hazards(&["--rw", &mount, "--hide", &elsewhere]);
+        assert_eq!(server.allows(&["list", "current"]), "open.txt secret.key", "{elsewhere}");
+    }
+}
+
+#[test]
+fn shell_start_up_files_cannot_be_planted() {
+    let scratch = Scratch::new();
+    scratch.mkdir(".config/fish/conf.d");
+    let mut server = hazards(&["--rw", &scratch.root]);
+    for name in [".login", ".zshrc", ".config/fish/config.fish", ".config/fish/conf.d/x.fish"] {
+        server.denies(&["write", name, "x"], "protects it");
+    }
+    server.allows(&["host-mkdir", &scratch.path("nginx/conf.d")]);
+}
+
+#[test]
 fn only_listed_extensions_exist() {
     let scratch = Scratch::new();
     for name in ["a.md", "B.MD", "c.txt", "md", "folder/d.md", "mixed/e.txt"] {

@@ -99,3 +99,15 @@ fn a_write_that_the_system_refuses_midway_leaves_the_old_file() {
     assert_eq!((scratch.names(""), scratch.text("file")), (vec!["file".into()], "old".into()));
     server.allows(&["host-write", &file, "new"]);
 }
+
+#[test]
+fn a_chain_of_directories_is_made_whole_or_not_at_all_and_promptly() {
+    let scratch = Scratch::new();
+    scratch.mkdir("i");
+    let mut server = hazards(&["--rw", &scratch.root, "--timeout", "2s"]);
+    let too_deep = scratch.path(&("i/../".repeat(400) + &"m/".repeat(950)));
+    server.denies(&["host-mkdir", &too_deep], "too long");
+    assert_eq!(scratch.names(""), ["i"]);
+    server.allows(&["host-mkdir", &scratch.path(&format!("i/../{}", "m//./".repeat(100)))]);
+    assert!(scratch.exists(&"m/".repeat(100)));
+}

@@ -1,7 +1,7 @@
 //! Carries a request to its plugin: arguments, audit, sandbox, reply. Results are MCP's JSON.
 
-use super::{Catalog, Item, Offer, Resource, Tool, reply};
-use crate::audit::{self, Record};
+use super::{Catalog, Item, Offer, PlaceInLine, Resource, Tool, reply};
+use crate::audit::{self, Audit, Record};
 use crate::mounts::Denied;
 use crate::sandbox::{Caller, Failure, FailureKind, Outcome, Request};
 use crate::suggest;
@@ -16,6 +16,8 @@ pub struct Asker {
     pub roots: Option<Arc<[PathBuf]>>,
     /// The server's own check for changes, which shows the client nothing and is not audited.
     pub is_polling: bool,
+    /// Where the transport gives requests an order.
+    pub place: Option<PlaceInLine>,
 }
 
 pub enum Refusal {
@@ -162,9 +164,9 @@ impl Catalog {
         asker: Asker,
     ) -> Result<Value, Refusal> {
         let audit = self.audit.as_ref().filter(|_| !asker.is_polling);
-        audit.map_or(Ok(()), audit::Audit::check).map_err(refused)?;
+        audit.map_or(Ok(()), Audit::check).map_err(refused)?;
         let Outcome { answer, denied } = match request {
-            Ok(request) => self.run(item, request, asker).await,
+            Ok(request) => self.run(item, request, asker, audit).await?,
             Err(complaint) => Failure::new(FailureKind::Refused, complaint).into(),
         };
         let limits = &item.grant.limits;
@@ -183,25 +185,41 @@ impl Catalog {
         result.map_err(Refusal::Failed)
     }
 
-    async fn run(&self, item: &Item, request: Request, asker: Asker) -> Outcome {
-        let program =
-            match asker.caller.cancel.run_until_cancelled(item.plugin.program(&self.sandbox)).await
-            {
-                Some(Ok(program)) => program,
-                Some(Err(error)) => {
-                    return Failure::new(
-                        FailureKind::Trap,
-                        format!("The plugin did not load: {error:#}"),
-                    )
-                    .into();
+    async fn run(
+        &self,
+        item: &Item,
+        request: Request,
+        asker: Asker,
+        audit: Option<&Audit>,
+    ) -> Result<Outcome, Refusal> {
+        let takes_turns = item.grant.takes_turns;
+        let waiting = async {
+            let front = match &asker.place {
+                Some(place) if takes_turns => place.reach_front().await,
+                place => {
+                    place.iter().for_each(PlaceInLine::leave);
+                    None
                 }
-                None => return Failure::cancelled().into(),
             };
+            let program = item.plugin.program(&self.sandbox).await?;
+            anyhow::Ok((front, program, self.sandbox.admit(takes_turns).await))
+        };
+        let (_front, program, admission) =
+            match asker.caller.cancel.run_until_cancelled(waiting).await {
+                Some(Ok(ready)) => ready,
+                Some(Err(error)) => {
+                    let message = format!("The plugin did not load: {error:#}");
+                    return Ok(Failure::new(FailureKind::Trap, message).into());
+                }
+                None => return Ok(Failure::cancelled().into()),
+            };
+        // The log may have failed during the wait.
+        audit.map_or(Ok(()), Audit::check).map_err(refused)?;
         let mut grant = item.grant.clone();
         if let Some(roots) = &asker.roots {
             grant.view = grant.view.within(roots);
         }
-        self.sandbox.run(program, request, grant, asker.caller).await
+        Ok(self.sandbox.run(admission, program, request, grant, asker.caller).await)
     }
 }
 

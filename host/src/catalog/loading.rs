@@ -114,7 +114,13 @@ impl Catalog {
         let mut grant = self.grant(&plugin.config, Needs::default());
         let time = grant.limits.timeout.clamp(*DESCRIBE_TIME.start(), *DESCRIBE_TIME.end());
         grant.limits.timeout = time;
-        match self.sandbox.run(program, Request::Describe, grant, Caller::default()).await.answer {
+        let admission = self.sandbox.admit(false).await;
+        match self
+            .sandbox
+            .run(admission, program, Request::Describe, grant, Caller::default())
+            .await
+            .answer
+        {
             Ok(Answer::Definitions(definitions)) => Ok(Described { definitions, is_plain: false }),
             Ok(_) => bail!("it did not list its tools"),
             Err(failure) if failure.kind == FailureKind::Timeout => {

@@ -4,6 +4,7 @@ mod arguments;
 mod definitions;
 mod dispatch;
 mod instructions;
+mod line;
 mod loading;
 mod offer;
 mod plugin;
@@ -14,6 +15,7 @@ mod watch;
 
 pub use definitions::Needs;
 pub use dispatch::{Asker, Refusal};
+pub use line::{Line, PlaceInLine};
 pub use loading::describe_file;
 pub use offer::{Item, Offer, Resource, Tool};
 pub use plugin::Plugin;
@@ -25,7 +27,7 @@ use crate::database::Database;
 use crate::mounts::{Mounts, Reserved};
 use crate::sandbox::{Cache, Sandbox};
 use anyhow::{Context, Result};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use tokio::sync::watch::{Receiver, Sender};
 
@@ -117,16 +119,25 @@ fn own_files(config: &Config, databases: &[Arc<Database>]) -> Reserved {
     // /proc shows this process's environment, arguments and memory.
     let others =
         [config.file.clone(), config.audit.clone(), Cache::location(), Some("/proc".into())];
-    for path in plugins.chain(databases).chain(others.into_iter().flatten()) {
+    for path in plugins
+        .chain(config.disabled_plugins.clone())
+        .chain(databases)
+        .chain(others.into_iter().flatten())
+    {
         reserved.hide(&path);
     }
-    // Also the name that it was started by, which may be a link.
-    let started_as = std::env::args_os()
-        .next()
-        .map(std::path::PathBuf::from)
-        .filter(|name| name.components().count() > 1);
-    for path in std::env::current_exe().into_iter().chain(started_as) {
+    for path in std::env::current_exe().into_iter().chain(started_as()) {
         reserved.protect(&path);
     }
     reserved
+}
+
+/// Where the next start may look for the executable. Any of these can be a link, or not exist yet.
+fn started_as() -> Vec<PathBuf> {
+    let Some(name) = std::env::args_os().next().map(PathBuf::from) else { return Vec::new() };
+    match (name.components().count(), std::env::var_os("PATH")) {
+        (0, _) => Vec::new(),
+        (1, Some(path)) => std::env::split_paths(&path).map(|folder| folder.join(&name)).collect(),
+        _ => vec![name],
+    }
 }

@@ -1,4 +1,4 @@
-use super::{print, with_catalog};
+use super::{print, signals::close_on_signals, with_catalog};
 use crate::catalog::{Asker, Refusal};
 use crate::config::{Config, Grants};
 use anyhow::{Context, Result, bail};
@@ -33,7 +33,9 @@ impl Call {
             let offer = catalog.load().await?;
             let schema = offer.tool(&self.tool).map_or(&Value::Null, |tool| &tool.input.json);
             arguments.extend(by_schema(&pairs, schema));
-            match catalog.call_tool(&offer, &self.tool, arguments, Asker::default()).await {
+            let mut asker = Asker::default();
+            asker.caller.cancel = close_on_signals()?;
+            match catalog.call_tool(&offer, &self.tool, arguments, asker).await {
                 Ok(result) => {
                     show(&result);
                     Ok(ExitCode::SUCCESS)

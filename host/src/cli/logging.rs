@@ -67,7 +67,7 @@ struct Stderr;
 
 impl Write for Stderr {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let line = crate::redact::passwords(&String::from_utf8_lossy(bytes));
+        let line = crate::redact::in_message(&String::from_utf8_lossy(bytes));
         match QUEUE.get() {
             Some(queue) => drop(queue.try_send(Entry::Line(line))),
             None => drop(io::stderr().write_all(line.as_bytes())),

@@ -6,6 +6,7 @@ mod client_config;
 mod demo;
 mod logging;
 mod serve;
+mod signals;
 
 use crate::catalog::{self, Catalog};
 use crate::config::Config;
@@ -74,7 +75,7 @@ pub fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => {
-            let (text, redacted) = (error.to_string(), redact::passwords(&error.to_string()));
+            let (text, redacted) = (error.to_string(), redact::in_message(&error.to_string()));
             if text == redacted {
                 error.exit();
             }
@@ -86,7 +87,7 @@ pub fn main() -> ExitCode {
     let result = run(arguments.command);
     logging::finish();
     result.unwrap_or_else(|error| {
-        eprintln!("{}", redact::passwords(&format!("error: {error:#}")));
+        eprintln!("{}", redact::in_message(&format!("error: {error:#}")));
         CANNOT_START.into()
     })
 }

@@ -1,10 +1,9 @@
-use super::{logging, with_catalog};
+use super::{logging, signals::close_on_signals, with_catalog};
 use crate::config::{Config, Grants};
 use crate::mcp::{self, http::Endpoint};
 use anyhow::{Result, ensure};
 use std::{io::IsTerminal, path::PathBuf};
-use tokio::signal::unix::{SignalKind, signal};
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::task::TaskTracker;
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -92,19 +91,4 @@ impl Serve {
             tokio::select! { biased; failed = background => failed, result = serving => result }
         })
     }
-}
-
-/// The first signal stops the server gracefully, and a second at once.
-fn close_on_signals() -> Result<CancellationToken> {
-    let closing = CancellationToken::new();
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let for_task = closing.clone();
-    tokio::spawn(async move {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-        for_task.cancel();
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-        std::process::exit(130);
-    });
-    Ok(closing)
 }

@@ -54,9 +54,15 @@ pub fn mount(
     })
 }
 
-pub fn plugin_file(typed: &Path, base: &Path) -> Result<PathBuf> {
+pub fn existing(what: &str, typed: &Path, base: &Path) -> Result<PathBuf> {
     let path = absolute(typed, base)?;
-    path.metadata().map_err(|error| missing("plugin", &path, &error))?;
+    path.metadata().map_err(|error| missing(what, &path, &error))?;
+    Ok(path)
+}
+
+pub fn audit_log(typed: &Path, base: &Path) -> Result<PathBuf> {
+    let path = absolute(typed, base)?;
+    existing("audit log's folder", path.parent().unwrap_or(&path), base)?;
     Ok(path)
 }
 
@@ -84,6 +90,9 @@ pub fn database_flag(text: &str) -> Result<database::Spec> {
 
 pub fn database(name: Option<&str>, location: &str, base: &Path) -> Result<database::Spec> {
     let source = database::Source::parse(location, base)?;
+    if let database::Source::Sqlite(path) = &source {
+        existing("database", path, base)?;
+    }
     let name = name.map_or_else(|| source.default_name(), String::from);
     let starts_well = name.starts_with(|first: char| first.is_alphabetic() || first == '_');
     if !starts_well || !name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') {
@@ -104,6 +113,15 @@ pub fn pattern(text: &str) -> Result<String> {
     };
     mounts::check_pattern(&pattern)?;
     Ok(pattern)
+}
+
+/// Other flags take lists, so a comma is more likely a slip than part of a name.
+pub fn one_pattern(text: &str) -> Result<()> {
+    ensure!(
+        !text.contains(',') || text.contains(['{', '[', '\\']),
+        "`{text}` would be one pattern, not a list\n  help: repeat the flag for each, or write `\\,` for a comma in a name"
+    );
+    Ok(())
 }
 
 /// Accepts `md`, `.md` and `*.MD` alike.

@@ -28,6 +28,7 @@ pub struct Config {
     pub mounts: Vec<mounts::Spec>,
     pub databases: Vec<database::Spec>,
     pub plugins: Vec<Plugin>,
+    pub disabled_plugins: Vec<PathBuf>,
     pub queries: Vec<Query>,
     /// For a plugin that has none of its own.
     pub limits: Limits,
@@ -73,9 +74,15 @@ impl Config {
             databases.push(locations::database_flag(&demo.database().to_string_lossy())?);
         }
         require_distinct_names(&databases)?;
+        grants
+            .hide
+            .iter()
+            .chain(&grants.protect)
+            .try_for_each(|text| locations::one_pattern(text))?;
         for mount in &mut mounts {
             add_common_rules(mount, &file, grants)?;
         }
+        require_patterns_to_start_in_mounts(&mounts)?;
 
         let limits = file.limits.over(Limits::default());
         let granted = plugins::Granted { mounts: &mounts, databases: &databases, limits };
@@ -91,7 +98,8 @@ impl Config {
 
         let mut filter = std::mem::take(&mut file.filter);
         filter.add_flags(grants.tools.as_deref(), &grants.deny_tools)?;
-        let audit = grants.audit.as_deref().map(|path| absolute(path, here)).transpose()?;
+        let audit =
+            grants.audit.as_deref().map(|path| locations::audit_log(path, here)).transpose()?;
         Ok(Self {
             queries: file.queries(&databases)?,
             limits: grants.limits.over(limits),
@@ -102,6 +110,7 @@ impl Config {
                 .map_or(DEFAULT_MAX_CALLS, |calls| calls.0),
             audit: audit.or(file.audit()?),
             roots: file.roots(),
+            disabled_plugins: file.disabled_plugins(),
             database_origins: file.database_origins(),
             file: file.path(),
             variables: variables(&file, grants),
@@ -147,6 +156,17 @@ fn add_common_rules(mount: &mut mounts::Spec, file: &file::File, grants: &Grants
             "--ext and the extensions of mount \"{}\" have nothing in common, so no file would exist there\n  help: drop one of them",
             mount.name
         );
+    }
+    Ok(())
+}
+
+fn require_patterns_to_start_in_mounts(mounts: &[mounts::Spec]) -> Result<()> {
+    for pattern in mounts.iter().flat_map(|mount| mount.hide.iter().chain(&mount.protect)) {
+        if let Some(meant) = mounts::meant_instead(pattern, mounts) {
+            bail!(
+                "the pattern `{pattern}` would match nothing, as patterns start inside a mount\n  help: write `{meant}`"
+            );
+        }
     }
     Ok(())
 }

@@ -87,7 +87,7 @@ impl Plugin {
 
     pub(super) fn from_flag(text: &str, may_write: bool, granted: &Granted) -> Result<Self> {
         let (prefix, file) = locations::split_label(text);
-        let path = locations::plugin_file(Path::new(file), Path::new("."))?;
+        let path = locations::existing("plugin", Path::new(file), Path::new("."))?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let mut plugin = Self::with_everything(&name, Source::File { path, pin: None }, granted);
         plugin.prefix = check_prefix(prefix.unwrap_or_default())?;

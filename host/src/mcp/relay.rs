@@ -124,6 +124,7 @@ impl Handler {
             caller: Caller { cancel: context.ct.clone(), events: sender },
             roots,
             is_polling: false,
+            place: context.extensions.get().cloned(),
         };
         let mut call = std::pin::pin!(request(asker));
 

@@ -1,6 +1,6 @@
 //! Creates directories, removes names and sets times.
 
-use super::{Access, Denial, Fault, fault::Result, paths};
+use super::{Access, Denial, Fault, fault::Result, paths, resolve};
 use rustix::fs::{AtFlags, FileType, Mode, Timestamps};
 use rustix::io::Errno;
 
@@ -19,19 +19,20 @@ impl Access {
 
     /// Creates `path` and its missing parents, or nothing if the rules refuse any of them.
     pub fn create_directories(&self, path: &str) -> Result<()> {
-        let mut existing = path.trim_end_matches('/');
-        let mut missing = Vec::new();
-        let found = loop {
-            match self.view.resolve(existing, true) {
+        resolve::check_length(path)?;
+        let path = path.trim_end_matches('/');
+        let lacks_a_parent = |end: usize| {
+            matches!(
+                self.view.resolve(&path[..end], true),
                 Err(Fault::Os(Errno::NOENT) | Fault::Denied(Denial::Unlisted { .. }))
-                    if existing != "/" =>
-                {
-                    missing.push(paths::last_name(existing));
-                    existing = paths::parent(existing);
-                }
-                found => break found?,
-            }
+            )
         };
+        // By halving, as the guest cannot be interrupted here.
+        let ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
+        let ends = Vec::from_iter(ends);
+        let end = ends[ends.partition_point(|end| !lacks_a_parent(*end)).saturating_sub(1)];
+        let found = self.view.resolve(if end == 0 { "/" } else { &path[..end] }, true)?;
+        let missing = Vec::from_iter(paths::names(&path[end..]));
         if missing.contains(&"..") {
             return Err(Errno::NOENT.into());
         }
@@ -42,8 +43,10 @@ impl Access {
         } else if found.visible()? != FileType::Directory {
             return Err(if missing.is_empty() { Errno::EXIST } else { Errno::NOTDIR }.into());
         }
-        for name in missing.iter().rev().filter(|name| !matches!(**name, "" | ".")) {
+        for name in missing {
             let next = paths::join(wanted.last().unwrap_or(&found.path), name);
+            resolve::check_length(&next)?;
+            resolve::check_depth(&next[found.judge.through.spec.path.len() + 1..])?;
             found.judge.may_change(&next, FileType::Directory)?;
             wanted.push(next);
         }

@@ -17,6 +17,7 @@ mod read;
 mod rename;
 mod reserved;
 mod resolve;
+mod spellings;
 mod staged;
 mod view;
 pub mod wasi;
@@ -26,6 +27,7 @@ pub use fault::{Denial, Fault};
 pub use listing::Listing;
 pub use patterns::{DEFAULT_HIDE, DEFAULT_PROTECT, check_pattern};
 pub use reserved::Reserved;
+pub use spellings::meant_instead;
 pub use staged::StagedFile;
 pub use view::{Place, View};
 

@@ -1,6 +1,6 @@
 //! Hide and protect patterns: gitignore's syntax, in any letter case.
 
-use super::{Spec, paths};
+use super::{Spec, paths, spellings};
 use anyhow::{Result, anyhow, ensure};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -43,8 +43,11 @@ pub const DEFAULT_PROTECT: &[&str] = &[
     ".kshrc",
     ".cshrc",
     ".tcshrc",
+    ".login",
+    ".logout",
     ".envrc",
     "config.fish",
+    "**/fish/conf.d",
 ];
 
 pub struct Patterns(Gitignore);
@@ -52,10 +55,8 @@ pub struct Patterns(Gitignore);
 impl Patterns {
     pub fn new(patterns: &[String], mount: &Spec) -> Result<Self> {
         let mut builder = GitignoreBuilder::new(".");
-        for pattern in patterns {
-            let (negation, glob) =
-                pattern.strip_prefix('!').map_or(("", &**pattern), |glob| ("!", glob));
-            add(&mut builder, &format!("{negation}{}", anchor(glob, mount)))?;
+        for pattern in patterns.iter().flat_map(|pattern| spellings::in_mount(pattern, mount)) {
+            add(&mut builder, &pattern)?;
         }
         Ok(Self(builder.build()?))
     }
@@ -85,15 +86,4 @@ fn add(builder: &mut GitignoreBuilder, pattern: &str) -> Result<()> {
         .add_line(None, &format!("{not_a_comment}{folded}"))
         .map_err(|error| anyhow!("`{pattern}` is not a valid pattern: {error}"))?;
     Ok(())
-}
-
-/// Rewrites a pattern that spells the mount's own path, or `./`, as one anchored at its root.
-fn anchor(glob: &str, mount: &Spec) -> String {
-    let glob = paths::fold(glob);
-    let roots = [&mount.path, &mount.typed_path, "."];
-    match roots.iter().find_map(|root| paths::below(&glob, &paths::fold(root))) {
-        Some("") => "/*".into(),
-        Some(rest) => format!("/{rest}"),
-        None => glob.into_owned(),
-    }
 }

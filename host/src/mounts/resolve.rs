@@ -13,6 +13,15 @@ use std::os::fd::AsFd;
 const MOST_PATH_BYTES: usize = 4096;
 const MOST_DEPTH: usize = 256;
 
+pub fn check_length(path: &str) -> Result<()> {
+    if path.len() > MOST_PATH_BYTES { Err(Errno::NAMETOOLONG.into()) } else { Ok(()) }
+}
+
+pub fn check_depth(below_mount: &str) -> Result<()> {
+    let depth = below_mount.bytes().filter(|byte| *byte == b'/').count();
+    if depth > MOST_DEPTH { Err(Errno::NAMETOOLONG.into()) } else { Ok(()) }
+}
+
 /// A path without links whose parents are visible. Its last name is not judged yet.
 pub struct Resolved<'a> {
     pub path: String,
@@ -75,9 +84,7 @@ impl Resolved<'_> {
 
 impl View {
     pub(super) fn resolve(&self, path: &str, follow: bool) -> Result<Resolved<'_>> {
-        if path.len() > MOST_PATH_BYTES {
-            return Err(Errno::NAMETOOLONG.into());
-        }
+        check_length(path)?;
         if !path.starts_with('/') || path.contains('\0') {
             return Err(Errno::INVAL.into());
         }
@@ -105,9 +112,7 @@ impl View {
     fn resolve_plain(&self, path: String) -> Result<Resolved<'_>> {
         let judge = self.judge_of(&path)?;
         let relative = paths::below(&path, &judge.through.spec.path).ok_or(Denial::Outside)?;
-        if relative.bytes().filter(|byte| *byte == b'/').count() > MOST_DEPTH {
-            return Err(Errno::NAMETOOLONG.into());
-        }
+        check_depth(relative)?;
         judge.may_see_parents(&path)?;
         let (parents, name) = relative.rsplit_once('/').unwrap_or(("", relative));
         let parent = beneath::enter(judge.through.handle.as_fd(), parents)?;

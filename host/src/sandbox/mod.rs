@@ -71,6 +71,12 @@ impl From<Failure> for Outcome {
     }
 }
 
+/// Leave to run one call.
+pub struct Admission {
+    turn: Option<OwnedMutexGuard<()>>,
+    seat: Option<OwnedSemaphorePermit>,
+}
+
 pub struct Sandbox {
     engine: Engine,
     linker: Linker<State>,
@@ -105,16 +111,12 @@ impl Sandbox {
 
     pub async fn run(
         &self,
+        Admission { turn, seat }: Admission,
         program: Arc<Program>,
         request: Request,
         grant: Grant,
         caller: Caller,
     ) -> Outcome {
-        let Some((turn, seat)) =
-            caller.cancel.run_until_cancelled(self.admit(grant.takes_turns)).await
-        else {
-            return Failure::cancelled().into();
-        };
         let (limits, may_block) = (grant.limits, grant.view.may_block());
         let deadline = Instant::now() + limits.timeout;
         let mut store = State::new(grant, deadline, caller.events).into_store(&self.engine);
@@ -154,11 +156,8 @@ impl Sandbox {
     }
 
     /// The turn comes first, so that calls waiting for it keep no seat from others.
-    async fn admit(
-        &self,
-        takes_turns: bool,
-    ) -> (Option<OwnedMutexGuard<()>>, Option<OwnedSemaphorePermit>) {
+    pub async fn admit(&self, takes_turns: bool) -> Admission {
         let turn = if takes_turns { Some(self.turn.clone().lock_owned().await) } else { None };
-        (turn, self.seats.clone().acquire_owned().await.ok())
+        Admission { turn, seat: self.seats.clone().acquire_owned().await.ok() }
     }
 }

@@ -246,12 +246,12 @@ impl Builder<'_> {
         let grant = self.catalog.grant(config, if plugin.is_plain() { everything } else { needs });
         let places = grant.view.places();
         let unmet = [
-            (needs.read && places.is_empty(), "a mount"),
+            (needs.read && places.is_empty(), "a mount (--dir)"),
             (
                 needs.write && !places.iter().any(|place| place.writable),
-                "a mount that its plugin may write to",
+                "a mount that its plugin may write to (--rw, --rw-plugin)",
             ),
-            (needs.database && grant.databases.is_empty(), "a database"),
+            (needs.database && grant.databases.is_empty(), "a database (--db)"),
         ];
         if let Some((_, missing)) = unmet.iter().find(|(is_unmet, _)| *is_unmet) {
             return Err(Omission::Withheld(format!("it needs {missing}")));

@@ -122,7 +122,9 @@ impl Offer {
             let spellings = own.flat_map(|(_, name)| {
                 [name.strip_prefix(&plugin.config.prefix).unwrap_or(name), *name]
             });
-            plugin.config.filter.require_matches(&Vec::from_iter(spellings))?;
+            let mut spellings = Vec::from_iter(spellings);
+            spellings.dedup();
+            plugin.config.filter.require_matches(&spellings)?;
         }
         config.filter.require_matches(&Vec::from_iter(known.iter().map(|(_, name)| *name)))
     }

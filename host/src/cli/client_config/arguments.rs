@@ -103,7 +103,7 @@ fn database(location: &str) -> Result<String> {
         return path(location.as_ref());
     }
     ensure!(
-        redact::passwords(location) == location,
+        redact::in_message(location) == location,
         "a database URL holds a password, which would end up in the client's settings\n  \
          help: put the URL in an environment variable, and pass --db env:VARIABLE"
     );

@@ -28,7 +28,7 @@ pub struct File {
 
 impl File {
     pub fn read(typed: &Path) -> Result<Self> {
-        let path = locations::absolute(typed, Path::new("."))?;
+        let path = locations::existing("configuration", typed, Path::new("."))?;
         let text = Text::read(&path, typed)?;
         let mut file = Self { document: text.parse()?, text, path: Some(path), ..Self::default() };
         file.limits = file.document.limits;
@@ -48,7 +48,7 @@ impl File {
 
     pub fn audit(&self) -> Result<Option<PathBuf>> {
         let resolve = |path: &Spanned<PathBuf>| {
-            self.text.blame(path, locations::absolute(path.get_ref(), self.folder()))
+            self.text.blame(path, locations::audit_log(path.get_ref(), self.folder()))
         };
         self.document.audit.as_ref().map(resolve).transpose()
     }

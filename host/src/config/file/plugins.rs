@@ -7,6 +7,7 @@ use crate::config::plugins::{BUILT_INS, Granted, Plugin, Source, check_prefix};
 use crate::suggest;
 use anyhow::Result;
 use serde_json::Value;
+use std::path::PathBuf;
 use toml::Spanned;
 
 impl File {
@@ -57,7 +58,14 @@ impl File {
         Ok(plugins)
     }
 
-    fn source(&self, path: &Spanned<std::path::PathBuf>, table: &tables::Plugin) -> Result<Source> {
+    /// The files of plugins that are turned off, and may be turned on again.
+    pub(in crate::config) fn disabled_plugins(&self) -> Vec<PathBuf> {
+        let disabled = self.document.plugins.values().filter(|table| table.enabled == Some(false));
+        let paths = disabled.filter_map(|table| table.path.as_ref());
+        paths.filter_map(|path| locations::absolute(path.get_ref(), self.folder()).ok()).collect()
+    }
+
+    fn source(&self, path: &Spanned<PathBuf>, table: &tables::Plugin) -> Result<Source> {
         let check = |pin: &Spanned<String>| {
             let digits = pin.get_ref().trim().trim_start_matches("sha256:").to_ascii_lowercase();
             let is_digest =
@@ -72,7 +80,9 @@ impl File {
             is_digest.then_some(digits).ok_or_else(error)
         };
         Ok(Source::File {
-            path: self.text.blame(path, locations::plugin_file(path.get_ref(), self.folder()))?,
+            path: self
+                .text
+                .blame(path, locations::existing("plugin", path.get_ref(), self.folder()))?,
             pin: table.sha256.as_ref().map(check).transpose()?,
         })
     }

@@ -21,6 +21,8 @@ use super::{Batch, Error, Footprint, Rows, Spec, Value};
 use anyhow::{Context, ensure};
 use parking_lot::Mutex;
 use process::Process;
+use std::fs::File;
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -52,6 +54,10 @@ impl Pool {
         let shown = path.display();
         let canonical = path.canonicalize().with_context(|| format!("cannot open {shown}"))?;
         ensure!(canonical.is_file(), "{shown} is not a file");
+        ensure!(
+            !has_foreign_header(&canonical),
+            "{shown} is not a SQLite database, or is encrypted"
+        );
         let log = side_file(&canonical, "-wal");
         ensure!(
             !spec.immutable || !log.metadata().is_ok_and(|log| log.len() > 0),
@@ -146,6 +152,13 @@ impl Pool {
         let mut cursor = Cursor { process: None, open: false, idle: self.idle.clone(), deadline };
         Ok((cursor.receive(process).await?, cursor))
     }
+}
+
+/// Finds a mistyped path before the start has created anything. An empty file is a database.
+fn has_foreign_header(path: &Path) -> bool {
+    let mut header = [0; 16];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut header));
+    read.is_ok() && header != *b"SQLite format 3\0"
 }
 
 fn side_file(database: &Path, suffix: &str) -> PathBuf {

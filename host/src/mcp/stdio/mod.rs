@@ -6,11 +6,13 @@ mod parse;
 mod streams;
 
 use super::{Server, handler::Handler, roots::Roots};
+use crate::catalog;
 use anyhow::Result;
 use input::{Input, Line};
 use output::Output;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcMessage, ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, GetExtensions, JsonRpcMessage,
+    ServerJsonRpcMessage,
 };
 use rmcp::service::ServerInitializeError;
 use rmcp::{RoleServer, ServiceExt, transport::Transport};
@@ -37,6 +39,7 @@ pub async fn serve(server: Server) -> Result<()> {
         output: output.clone(),
         pending: Arc::new(Semaphore::new(MOST_PENDING_KIB)),
         waiting: None,
+        calls: catalog::Line::default(),
         roots: handler.roots.clone(),
         closing: closing.clone(),
         has_asked: false,
@@ -68,6 +71,7 @@ struct Stdio {
     pending: Arc<Semaphore>,
     /// Read, but not yet admitted. It is kept here because `receive` may be dropped at any wait.
     waiting: Option<(ClientJsonRpcMessage, u32)>,
+    calls: catalog::Line,
     roots: Arc<Roots>,
     closing: CancellationToken,
     has_asked: bool,
@@ -82,6 +86,9 @@ impl Stdio {
                 if let JsonRpcMessage::Request(request) = &mut message {
                     // Given back when the handler is done with the request.
                     request.request.extensions_mut().insert(Arc::new(permit));
+                    if let ClientRequest::CallToolRequest(call) = &mut request.request {
+                        call.extensions.insert(self.calls.join());
+                    }
                 }
                 return Some(message);
             }
