@@ -8,7 +8,7 @@ use std::net::TcpListener;
 fn a_wrong_path_stops_the_start_and_creates_nothing() {
     let scratch = Scratch::new();
     for (path, cause) in [
-        (scratch.path("shpo.db"), "No such file"),
+        (scratch.path("shpo.db"), "does not exist"),
         (
             scratch.write("notes.db", "These are notes, and not a database."),
             "not a SQLite database",

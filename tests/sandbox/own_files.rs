@@ -70,7 +70,7 @@ fn the_servers_own_files_are_hidden_and_their_parents_pinned() {
     );
     server.allows(&["write", "bin/other", "x"]);
     server.denies(&["rename", "bin/other", "bin/enclos"], "protects it");
-    server.denies(&["remove", "bin/enclos"], "protects it");
+    server.denies(&["remove", "bin/enclos"], "must stay where it is");
     server.denies(&["rename", "bin", "moved"], "must stay where it is");
     assert!(executable.metadata().unwrap().len() > 1);
 }
@@ -105,7 +105,7 @@ fn what_the_next_start_may_load_cannot_be_planted() {
     command.envs(model.get_envs().filter_map(|(name, value)| Some((name, value?))));
     command.env("PATH", format!("{}:{}", scratch.path("first"), scratch.path("bin")));
     let mut server = Server::launch(&mut command, Era::Handshake, json!({}));
-    server.denies(&["remove", "bin/enclos"], "protects it");
+    server.denies(&["remove", "bin/enclos"], "must stay where it is");
     server.denies(&["write", "first/enclos", "x"], "protects it");
     server.denies(&["write", "later.wasm", "x"], "hides this name");
     server.allows(&["write", "first/other", "x"]);
