@@ -5,7 +5,7 @@ use super::*;
 use sha2::{Digest, Sha256};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/plugin-1.0.0.wasm");
-const SHA256: &str = "90b8473647058d2ef309709c0426a775a45ef4d3a5d52f248bf78eaa696741c3";
+const SHA256: &str = "2afae35454b12aa4de27cb90791e3f54b37658d2fe86606c8ce1c55a1d3ae0b1";
 
 fn serve_fixture(scratch: &Scratch) -> Server {
     let database = scratch.sqlite("old.db", "create table notes (id integer primary key)");

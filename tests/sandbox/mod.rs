@@ -7,6 +7,7 @@ mod grants;
 mod limits;
 mod own_files;
 mod random_operations;
+mod read_ahead;
 mod replies;
 mod rules;
 #[cfg(target_os = "linux")]

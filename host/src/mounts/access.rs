@@ -1,7 +1,9 @@
 //! One call's way to the mounts: its view, its allowances, and what it was denied.
 
 use super::file::{Allowance, OpenFile};
-use super::{Denial, Fault, View, beneath, fault::Result, resolve::Resolved};
+use super::{
+    Denial, Fault, View, beneath, fault::Result, read_ahead::Announced, resolve::Resolved,
+};
 use rustix::fs::{FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 use std::{sync::Arc, time::SystemTime};
@@ -13,6 +15,7 @@ const MOST_QUOTED_CHARS: usize = 300;
 pub struct Access {
     pub(super) view: View,
     pub(super) allowance: Arc<Allowance>,
+    pub(super) announced: Announced,
     denied: Vec<Denied>,
 }
 
@@ -39,7 +42,12 @@ pub enum Opened {
 
 impl Access {
     pub fn new(view: View, write_quota: u64) -> Self {
-        Self { view, allowance: Allowance::new(write_quota), denied: Vec::new() }
+        Self {
+            view,
+            allowance: Allowance::new(write_quota),
+            announced: Announced::default(),
+            denied: Vec::new(),
+        }
     }
 
     pub fn view(&self) -> &View {

@@ -14,6 +14,7 @@ mod locality;
 mod paths;
 mod patterns;
 mod read;
+mod read_ahead;
 mod rename;
 mod reserved;
 mod resolve;

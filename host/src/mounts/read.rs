@@ -1,7 +1,7 @@
 //! Reads part of a file in one step. A search does this for every file, so system calls count.
 
 use super::access::Opened;
-use super::{Access, beneath, fault::Result, paths};
+use super::{Access, View, beneath, fault::Result, paths, resolve};
 use rustix::fs::{AtFlags, FileType, OFlags};
 use rustix::io::Errno;
 use std::os::fd::AsFd;
@@ -12,7 +12,11 @@ const MOST_SMALL_BYTES: usize = 1 << 20;
 impl Access {
     /// Up to `length` bytes from `offset`, and the file's size.
     pub fn read(&self, path: &str, offset: u64, length: usize) -> Result<(Vec<u8>, u64)> {
-        if let Some(whole) = (offset == 0).then(|| self.read_small(path, length)).flatten() {
+        let small = || {
+            let ahead = self.announced.take(path).filter(|whole| whole.len() <= length);
+            ahead.or_else(|| self.view.read_small(path, length))
+        };
+        if let Some(whole) = (offset == 0).then(small).flatten() {
             let size = whole.len() as u64;
             return Ok((whole, size));
         }
@@ -21,14 +25,17 @@ impl Access {
             Opened::Directory(_) => Err(Errno::ISDIR.into()),
         }
     }
+}
 
+impl View {
     /// All of a small, visible, regular file whose path holds no link. In any other case it gives
     /// nothing and reveals nothing, and the long way finds the reason.
-    fn read_small(&self, path: &str, length: usize) -> Option<Vec<u8>> {
+    pub(super) fn read_small(&self, path: &str, length: usize) -> Option<Vec<u8>> {
+        resolve::check_length(path).ok()?;
         if path.strip_prefix('/')?.split('/').any(|name| matches!(name, "" | "." | "..")) {
             return None;
         }
-        let judge = self.view.judge_of(path).ok()?;
+        let judge = self.judge_of(path).ok()?;
         judge
             .may_see_parents(path)
             .and_then(|()| judge.may_see(path, FileType::RegularFile))

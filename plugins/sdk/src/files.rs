@@ -47,6 +47,12 @@ pub fn read_at(path: &str, offset: u64, length: u32) -> Result<Chunk, Error> {
     Ok(host::read(path, offset, length)?)
 }
 
+/// Announces up to 256 files that [`read_at`] is asked for next, in order, so that the host can read
+/// some on another core. It does nothing in a call that can write.
+pub fn read_ahead(paths: &[String]) {
+    host::read_ahead(paths);
+}
+
 /// Moves a file, a directory or a link (never its target). Fails if `destination` exists.
 pub fn move_new(source: &str, destination: &str) -> Result<(), Error> {
     Ok(host::move_(source, destination)?)

@@ -52,6 +52,11 @@ impl Charset {
         self.encoding().name()
     }
 
+    /// Every other encoding writes ASCII as it is.
+    pub fn is_utf_16(&self) -> bool {
+        self.encoding == Some(UTF_16LE) || self.encoding == Some(UTF_16BE)
+    }
+
     /// The byte order mark that the file starts with; empty if it has none.
     pub fn bom(&self) -> &'static [u8] {
         self.bom
@@ -162,10 +167,6 @@ impl Charset {
 
     fn encoding(&self) -> &'static Encoding {
         self.encoding.unwrap_or(UTF_8)
-    }
-
-    fn is_utf_16(&self) -> bool {
-        self.encoding == Some(UTF_16LE) || self.encoding == Some(UTF_16BE)
     }
 }
 

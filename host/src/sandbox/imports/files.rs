@@ -84,6 +84,11 @@ impl Host for State {
         Ok(read.map(|(bytes, size)| Chunk { bytes, size }))
     }
 
+    fn read_ahead(&mut self, paths: Vec<String>) -> wasmtime::Result<()> {
+        self.access.announce(paths).map(tokio::task::spawn_blocking);
+        Ok(())
+    }
+
     fn move_(&mut self, source: String, destination: String) -> Attempt<()> {
         Ok(self.attempt("move", &format!("{source} to {destination}"), |access| {
             access.rename(&source, &destination, false)

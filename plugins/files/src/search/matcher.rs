@@ -1,6 +1,7 @@
 //! Finds a query in text.
 
 use enclos_sdk::{Result, anyhow, ensure};
+use enclos_text::Charset;
 use memchr::memmem::Finder;
 use regex::{Regex, RegexBuilder};
 use std::ops::Range;
@@ -44,6 +45,14 @@ impl Query {
         let pattern =
             built.map_err(|error| anyhow!("`query` is not a valid regular expression: {error}"))?;
         Ok(Self { literal, pattern: Some(pattern) })
+    }
+
+    /// Whether it can be told without decoding that `bytes` hold no match.
+    pub fn is_plainly_absent(&self, bytes: &[u8], charset: Charset) -> bool {
+        match (&self.literal, &self.pattern) {
+            (Some(literal), None) => !charset.is_utf_16() && literal.find(bytes).is_none(),
+            _ => false,
+        }
     }
 
     pub fn matcher_for(&self, text: &str) -> Matcher<'_> {

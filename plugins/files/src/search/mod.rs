@@ -1,5 +1,6 @@
 //! The tools that search a tree, by name and by contents.
 
+mod candidates;
 mod gitignore;
 mod matcher;
 mod names;

@@ -39,6 +39,10 @@ impl Search<'_> {
         let (mut back, mut continues) = ((byte, line), false);
         let line_end = file.charset().line_end();
         while let Some(block) = file.next_block()? {
+            let may_skip = block.is_last && scan.owed == 0;
+            if may_skip && scan.search.query.is_plainly_absent(&block.bytes, file.charset()) {
+                break;
+            }
             let start = (block.offset, scan.line);
             let text = file.decode(&block.bytes);
             let unfinished = !block.is_last && text.as_bytes().last() != Some(&line_end);

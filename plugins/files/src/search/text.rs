@@ -1,5 +1,6 @@
 //! Finds lines by their contents.
 
+use super::candidates::{Candidates, Filters, Step, Verdict};
 use super::gitignore::{self, Ignores};
 use super::scan::{Place, START, Search};
 use super::{Unreadable, matcher::Query};
@@ -106,29 +107,24 @@ impl Job<'_> {
         let glob = self.args.glob.as_deref().filter(|glob| !glob.is_empty());
         let glob = glob.map(|glob| Pattern::wanted(glob, root.unwrap_or("/"))).transpose()?;
         let exclusions = Exclusions::new(&self.args.exclude_patterns, root.unwrap_or("/"))?;
-        let mut ignores =
+        let ignores =
             (!self.args.include_ignored).then(|| root.map(Ignores::under).unwrap_or_default());
-        let mut walk =
+        let walk =
             root.map_or_else(Walk::mounts, Walk::new).marker(gitignore::NAME).start_at(&first);
 
         let mut last_read = 0;
-        while let Some(step) = walk.next() {
-            let Ok(found) = step.map_err(|error| self.unreadable.note(error)) else { continue };
-            let from = if found.path == first { from } else { START };
+        for step in Candidates::new(walk, Filters { glob, exclusions, ignores }) {
+            let step = step.map_err(|error| self.unreadable.note(error));
+            let Ok(Step { path, verdict }) = step else { continue };
+            let from = if path == first { from } else { START };
             let clock = &mut self.search.clock;
             if clock.is_short_after(std::mem::take(&mut last_read)) || clock.is_short_after_entry()
             {
-                return Ok(Some((Stop::OutOfTime, (found.path, from))));
+                return Ok(Some((Stop::OutOfTime, (path, from))));
             }
-            if exclusions.exclude(&found) {
-                walk.skip_contents();
-            } else if ignores.as_mut().is_some_and(|ignores| ignores.ignore(&walk, &found)) {
-                self.ignored += 1;
-                walk.skip_contents();
-            } else if found.kind == Kind::File
-                && glob.as_ref().is_none_or(|glob| glob.matches(&found))
-            {
-                let searched = TextFile::open(&found.path).and_then(|mut file| {
+            self.ignored += usize::from(verdict == Verdict::Ignored);
+            if verdict == Verdict::Search {
+                let searched = TextFile::open(&path).and_then(|mut file| {
                     last_read = file.size().min(1 << 20) as usize;
                     if file.binary().is_some() && !self.args.include_binary {
                         self.binary += 1;
@@ -139,7 +135,7 @@ impl Job<'_> {
                 if let Ok(Some((stop, place))) =
                     searched.map_err(|error| self.unreadable.note(error))
                 {
-                    return Ok(Some((stop, (found.path, place))));
+                    return Ok(Some((stop, (path, place))));
                 }
             }
         }

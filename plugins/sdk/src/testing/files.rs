@@ -70,6 +70,9 @@ pub fn real_path(path: &str) -> Result<String, Error> {
     })
 }
 
+/// Only a hint, which changes no result.
+pub fn read_ahead(_paths: &[String]) {}
+
 pub fn read(path: &str, offset: u64, length: u32) -> Result<Chunk, Error> {
     attempt(path, || {
         let mut file = fs::File::open(path)?;

@@ -122,6 +122,15 @@ fn change(step: &[&str]) -> Result<()> {
             enclos_sdk::context::progress(1.0, None, None);
             std::thread::sleep(Duration::from_secs(3600));
         }
+        ["host-read-ahead", ref paths @ ..] => {
+            files::read_ahead(&Vec::from_iter(paths.iter().map(|path| path.to_string())));
+            // Time for the host to read them all.
+            std::thread::sleep(Duration::from_millis(300));
+        }
+        ["pause"] => {
+            enclos_sdk::context::progress(1.0, None, None);
+            std::thread::sleep(Duration::from_secs(1));
+        }
         _ => bail!("unknown step {step:?}"),
     }
     Ok(())

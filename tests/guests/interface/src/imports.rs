@@ -35,6 +35,7 @@ pub fn files() -> Result<Vec<String>, files::Error> {
     drop(StagedFile::create(&format!("{folder}/dropped"))?);
     files::move_(&first, &second)?;
 
+    files::read_ahead(&[first.clone(), second.clone()]);
     let (info, chunk) = (files::stat(&second, true)?, files::read(&second, 1, 3)?);
     let entries = Listing::open(&folder)?.next()?;
     Ok(lines![
