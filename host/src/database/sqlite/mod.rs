@@ -12,6 +12,7 @@ mod hiding;
 mod math;
 mod process;
 mod session;
+mod spin;
 mod statement;
 mod wire;
 mod worker;

@@ -4,6 +4,7 @@
 //! They join the runtime's poller only for a long wait, so a short query wakes no other thread.
 
 use super::WORKER_COMMAND;
+use super::spin::Spinner;
 use super::wire::{self, HEADER_BYTES, READ_BYTES, Reply};
 use crate::database::error::until;
 use crate::database::{Error, MAX_ROW_BYTES};
@@ -28,6 +29,7 @@ pub struct Process {
     requests: PipeWriter,
     replies: PipeReader,
     buffer: Vec<u8>,
+    spinner: Spinner,
 }
 
 impl Process {
@@ -50,7 +52,13 @@ impl Process {
             // Ctrl-C is for the host, which may still have calls to finish.
             .process_group(0)
             .spawn()?;
-        Ok(Self { child: Some(child), requests, replies, buffer: Vec::new() })
+        Ok(Self {
+            child: Some(child),
+            requests,
+            replies,
+            buffer: Vec::new(),
+            spinner: Spinner::default(),
+        })
     }
 
     pub async fn send(&mut self, mut bytes: &[u8], deadline: Instant) -> Result<(), Error> {
@@ -74,7 +82,9 @@ impl Process {
         let mut expected = HEADER_BYTES;
         while self.buffer.len() < expected {
             let mut watched = [PollFd::new(&self.replies, PollFlags::IN)];
-            if poll(&mut watched, Some(&SHORT_WAIT)) != Ok(1) {
+            if !self.spinner.catches(&self.replies)
+                && poll(&mut watched, Some(&SHORT_WAIT)) != Ok(1)
+            {
                 wait(deadline, readable(&self.replies)).await?;
             }
             match rustix::io::read(&self.replies, spare_capacity(&mut self.buffer)) {

@@ -2,6 +2,7 @@
 
 use super::fault::Fault;
 use super::session::Session;
+use super::spin::Spinner;
 use super::wire::{self, HEADER_BYTES, Job, READ_BYTES, Reply, Request, Target};
 use super::{describe, statement};
 use crate::database::Value;
@@ -42,7 +43,8 @@ fn serve() -> io::Result<()> {
     let target: Target = host.receive()?;
     let mut session: Option<Session> = None;
     loop {
-        if session.as_ref().is_some_and(Session::is_wal) && !host.speaks_within(&WAL_LINGER) {
+        let is_wal = session.as_ref().is_some_and(Session::is_wal);
+        if !host.speaks_at_once() && is_wal && !host.speaks_within(&WAL_LINGER) {
             session = None;
         }
         let Request::Start { job, time } = host.receive()? else {
@@ -118,18 +120,23 @@ fn run(session: &Session, job: &Job, host: &mut Host) -> Result<Option<Reply>, F
 struct Host {
     requests: BufReader<File>,
     replies: File,
+    spinner: Spinner,
 }
 
 impl Host {
     fn connect() -> io::Result<Self> {
         let requests = io::stdin().as_fd().try_clone_to_owned()?.into();
         let replies = io::stdout().as_fd().try_clone_to_owned()?.into();
-        Ok(Self { requests: BufReader::with_capacity(READ_BYTES, requests), replies })
+        let requests = BufReader::with_capacity(READ_BYTES, requests);
+        Ok(Self { requests, replies, spinner: Spinner::default() })
+    }
+
+    fn speaks_at_once(&mut self) -> bool {
+        !self.requests.buffer().is_empty() || self.spinner.catches(self.requests.get_ref())
     }
 
     fn speaks_within(&self, time: &Timespec) -> bool {
-        !self.requests.buffer().is_empty()
-            || poll(&mut [PollFd::new(self.requests.get_ref(), PollFlags::IN)], Some(time)) != Ok(0)
+        poll(&mut [PollFd::new(self.requests.get_ref(), PollFlags::IN)], Some(time)) != Ok(0)
     }
 
     fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {

@@ -1,0 +1,37 @@
+//! Watches a pipe for a moment before sleeping on it. Waking a process on an idle core takes longer
+//! than a lookup by key, above all in a virtual machine.
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+
+const SPIN_TIME: Duration = Duration::from_micros(200);
+const MOST_SKIPS: u32 = 63;
+
+/// Spins ever more rarely while that does not pay: on one core, or with slow or sparse queries.
+#[derive(Default)]
+pub struct Spinner {
+    skips_left: u32,
+    skips_after_next_miss: u32,
+}
+
+impl Spinner {
+    /// Whether `pipe` became readable.
+    pub fn catches(&mut self, pipe: &impl AsFd) -> bool {
+        if self.skips_left > 0 {
+            self.skips_left -= 1;
+            return false;
+        }
+        let start = Instant::now();
+        // No yielding: on a busy machine that gives away a whole time slice.
+        while start.elapsed() < SPIN_TIME {
+            if poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&Timespec::default())) == Ok(1) {
+                self.skips_after_next_miss = 0;
+                return true;
+            }
+        }
+        self.skips_left = self.skips_after_next_miss;
+        self.skips_after_next_miss = (2 * self.skips_left + 1).min(MOST_SKIPS);
+        false
+    }
+}
