@@ -6,9 +6,10 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 const SPIN_TIME: Duration = Duration::from_micros(200);
-const MOST_SKIPS: u32 = 63;
+const MOST_SKIPS: u32 = 255;
 
-/// Spins ever more rarely while that does not pay: on one core, or with slow or sparse queries.
+/// Spins ever more rarely while that does not pay: with slow or sparse queries, and on a busy
+/// machine, where a yield gives away a whole time slice.
 #[derive(Default)]
 pub struct Spinner {
     skips_left: u32,
@@ -23,15 +24,16 @@ impl Spinner {
             return false;
         }
         let start = Instant::now();
-        // No yielding: on a busy machine that gives away a whole time slice.
         while start.elapsed() < SPIN_TIME {
             if poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&Timespec::default())) == Ok(1) {
-                self.skips_after_next_miss = 0;
+                self.skips_after_next_miss = self.skips_after_next_miss * 3 / 4;
                 return true;
             }
+            // The writer, or the client, may be waiting for this very core.
+            std::thread::yield_now();
         }
         self.skips_left = self.skips_after_next_miss;
-        self.skips_after_next_miss = (2 * self.skips_left + 1).min(MOST_SKIPS);
+        self.skips_after_next_miss = (2 * self.skips_left + 4).min(MOST_SKIPS);
         false
     }
 }
