@@ -7,12 +7,14 @@ use crate::process;
 use crate::setup::{Server, Setup};
 use anyhow::{Result, ensure};
 use serde_json::json;
-use std::ops::Range;
+use std::{ops::Range, time::Duration};
 
 const AT_ONCE: usize = 5000;
 const STAGES: usize = 10;
 const CALLS_IN_A_STAGE: usize = 10_000;
 const IN_FLIGHT: usize = 64;
+/// The server returns its free memory once a second.
+const TIME_TO_SETTLE: Duration = Duration::from_millis(1500);
 /// An allocator's drift. A leak of 64 bytes a call comes to more.
 const MEMORY_SLACK_MIB: f64 = 2.0;
 /// A pool may open a connection late. A leak on any kind of call comes to a thousand or more.
@@ -24,12 +26,14 @@ pub fn run(setup: &Setup) -> Result<()> {
         notes: setup.fixtures.notes()?,
         database: setup.fixtures.database()?,
         tree: setup.fixtures.tree(4)?,
+        larger_tree: setup.fixtures.tree(100)?,
         writable: scratch.path().canonicalize()?.display().to_string(),
     };
     let plain = setup.guest("plain");
     let grants = [
         ["--dir", &work.notes.folder],
         ["--dir", &work.tree.root],
+        ["--dir", &work.larger_tree.root],
         ["--rw", &work.writable],
         ["--db", &work.database.path],
         ["--plugin", &plain],
@@ -43,6 +47,7 @@ pub fn run(setup: &Setup) -> Result<()> {
 
 fn flood(mut client: Client, calls: &[Call]) -> Result<()> {
     let seconds = client.call_at_once(calls)?.as_secs_f64();
+    std::thread::sleep(TIME_TO_SETTLE);
     let memory = process::memory(client.pid())?;
     println!(
         "{} calls sent at once: all answered rightly in {seconds:.2} s, with {memory:.1} MiB resident after.\n",
@@ -53,6 +58,7 @@ fn flood(mut client: Client, calls: &[Call]) -> Result<()> {
 
 fn long_run(mut client: Client, work: &Work, calls_in_a_stage: usize) -> Result<()> {
     let warm_up = calls_in_a_stage;
+    client.call_overlapping(&work.slow_calls(), IN_FLIGHT)?;
     client.call_overlapping(&work.calls(0..warm_up), IN_FLIGHT)?;
     println!("After {warm_up} calls to warm up, with {IN_FLIGHT} in flight:\n");
     println!(
@@ -62,11 +68,13 @@ fn long_run(mut client: Client, work: &Work, calls_in_a_stage: usize) -> Result<
     let (mut memory, mut descriptors) = (Vec::new(), Vec::new());
     for stage in 0..STAGES {
         let made = (stage + 1) * calls_in_a_stage;
+        client.call_overlapping(&work.slow_calls(), IN_FLIGHT)?;
         let time = client.call_overlapping(
             &work.calls(warm_up + made - calls_in_a_stage..warm_up + made),
             IN_FLIGHT,
         )?;
         let rate = calls_in_a_stage as f64 / time.as_secs_f64();
+        std::thread::sleep(TIME_TO_SETTLE);
         let resident = process::memory(client.pid())?;
         memory.push(process::anonymous_memory(client.pid())?);
         descriptors.push(process::descriptors(client.pid())?.len() as f64);
@@ -96,10 +104,24 @@ struct Work {
     notes: Notes,
     database: Database,
     tree: Tree,
+    larger_tree: Tree,
     writable: String,
 }
 
 impl Work {
+    /// These fill the pools of workers and threads, which any stall would do at a random moment.
+    fn slow_calls(&self) -> Vec<Call> {
+        const STEPS: usize = 100_000;
+        let query = format!(
+            "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < {STEPS}) \
+             SELECT count(*) FROM c"
+        );
+        let expected = Expected::Json("/rows", json!([[STEPS]]));
+        let count = Call::new("read_query", json!({ "query": query }), expected);
+        let search = self.larger_tree.search_text(Server::Enclos);
+        [vec![count; IN_FLIGHT], vec![search; IN_FLIGHT]].concat()
+    }
+
     /// Every plugin and every way out of the sandbox, failures included.
     fn calls(&self, numbers: Range<usize>) -> Vec<Call> {
         let searches = [self.tree.search_files(), self.tree.search_text(Server::Enclos)];

@@ -5,11 +5,18 @@
 
 use super::{Access, resolve};
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+use tokio::sync::Semaphore;
 
 const MOST_FILES: usize = 256;
 const MOST_FILE_BYTES: usize = 64 << 10;
 const MOST_HELD_BYTES: usize = 2 << 20;
+
+/// More threads than this would only hold memory. One is allowed even on one core, to fill the
+/// waits for a disk.
+static THREADS: LazyLock<Semaphore> = LazyLock::new(|| {
+    Semaphore::new(std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).max(1)))
+});
 
 /// The files that the guest has not come to, the next one last.
 #[derive(Default)]
@@ -30,6 +37,7 @@ impl Access {
         if may_write || has_thread || paths.len() < 2 {
             return None;
         }
+        let permit = THREADS.try_acquire().ok()?;
         paths.truncate(MOST_FILES);
         paths.retain(|path| resolve::check_length(path).is_ok());
         let files = self.announced.0.clone();
@@ -46,6 +54,7 @@ impl Access {
                 }
                 index += 1;
             }
+            drop(permit);
         })
     }
 }

@@ -87,15 +87,29 @@ impl Scheduler {
 }
 
 fn keep_time(scheduler: &Weak<Scheduler>) {
-    let mut idle = 0;
+    let (mut idle, mut since_trim) = (0, 0);
     while let Some(scheduler) = scheduler.upgrade() {
         std::thread::sleep(TICK);
         scheduler.engine.increment_epoch();
+        since_trim = (since_trim + 1) % IDLE_TICKS;
+        if since_trim == 0 {
+            return_free_memory();
+        }
         idle = if scheduler.running.is_zero() { idle + 1 } else { 0 };
         if idle > IDLE_TICKS {
             drop(scheduler);
             std::thread::park();
             idle = 0;
         }
+    }
+}
+
+/// glibc otherwise keeps each thread's peak for good, after a compile or a burst of calls.
+#[allow(unsafe_code)]
+fn return_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it has no precondition, and locks each arena that it trims.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
