@@ -70,7 +70,7 @@ fn the_servers_own_files_are_hidden_and_their_parents_pinned() {
     );
     server.allows(&["write", "bin/other", "x"]);
     server.denies(&["rename", "bin/other", "bin/enclos"], "protects it");
-    server.denies(&["remove", "bin/enclos"], "must stay where it is");
+    server.denies(&["remove", "bin/enclos"], "protects it");
     server.denies(&["rename", "bin", "moved"], "must stay where it is");
     assert!(executable.metadata().unwrap().len() > 1);
 }
