@@ -50,6 +50,21 @@ impl Catalog {
         Ok(())
     }
 
+    /// Starts loading the plugin that the first call most likely needs, if the cache has it, so
+    /// that this overlaps the rest of start-up and the handshake.
+    pub fn load_ahead(&self) -> Result<()> {
+        let name = if self.config.mounts.is_empty() { "sql" } else { "files" };
+        let likely = self.first_plugins.iter().find(|plugin| {
+            plugin.is_built_in()
+                && plugin.config.name == name
+                && plugin.bytes_to_compile(&self.sandbox) == 0
+        });
+        if let Some(plugin) = likely {
+            plugin.start_loading(&self.sandbox);
+        }
+        self.sandbox.prepare_imports()
+    }
+
     pub fn loads_quickly(&self) -> bool {
         let files = self.first_plugins.iter().filter(|plugin| !plugin.is_built_in());
         files.map(|plugin| plugin.bytes_to_compile(&self.sandbox)).sum::<usize>()

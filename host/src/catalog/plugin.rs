@@ -13,7 +13,7 @@ pub struct Plugin {
     code: Mutex<Option<Arc<Code>>>,
     program: OnceLock<Result<Arc<Program>, String>>,
     /// Lets one task wait for the compile on a thread, and the others wait for that one.
-    compiling: tokio::sync::Mutex<()>,
+    compiling: Arc<tokio::sync::Mutex<()>>,
     pub(super) described: OnceLock<Described>,
 }
 
@@ -42,7 +42,7 @@ impl Plugin {
             sha256: code.sha256.clone(),
             code: Mutex::new(Some(Arc::new(code))),
             program: OnceLock::new(),
-            compiling: tokio::sync::Mutex::new(()),
+            compiling: Arc::default(),
             described: OnceLock::new(),
         })
     }
@@ -66,6 +66,16 @@ impl Plugin {
 
     pub(super) fn is_compiling(&self) -> bool {
         self.compiling.try_lock().is_err()
+    }
+
+    /// A failure is kept for whoever asks for the [`program`](Self::program).
+    pub(super) fn start_loading(self: &Arc<Self>, sandbox: &Arc<Sandbox>) {
+        let Ok(compiling) = self.compiling.clone().try_lock_owned() else { return };
+        let (plugin, sandbox) = (self.clone(), sandbox.clone());
+        tokio::task::spawn_blocking(move || {
+            plugin.compile(&sandbox);
+            drop(compiling);
+        });
     }
 
     pub(super) async fn program(self: &Arc<Self>, sandbox: &Arc<Sandbox>) -> Result<Arc<Program>> {

@@ -46,6 +46,7 @@ impl Serve {
 
         with_catalog(config, self.watch, threads, async |catalog| {
             logging::stop_blocking();
+            catalog.load_ahead()?;
             let loads_first = catalog.loads_quickly();
             if loads_first {
                 catalog.load().await?;

@@ -23,12 +23,13 @@ pub use program::{Answer, Definitions, Program, Request};
 
 use crate::database::Database;
 use crate::mounts::{Denied, View};
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use futures::FutureExt;
 use schedule::Scheduler;
 use state::State;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
-use std::{panic::AssertUnwindSafe, sync::Arc};
 use tokio::sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use wasmtime::{Engine, component::Linker};
@@ -79,7 +80,7 @@ pub struct Admission {
 
 pub struct Sandbox {
     engine: Engine,
-    linker: Linker<State>,
+    linker: OnceLock<wasmtime::Result<Linker<State>>>,
     cache: Cache,
     scheduler: Arc<Scheduler>,
     seats: Arc<Semaphore>,
@@ -91,7 +92,7 @@ impl Sandbox {
     pub fn new(max_calls: u32, cache: Cache) -> Result<Self> {
         let engine = engine::new(max_calls)?;
         Ok(Self {
-            linker: imports::linker(&engine)?,
+            linker: OnceLock::new(),
             cache,
             scheduler: Scheduler::new(engine.clone()),
             seats: Arc::new(Semaphore::new(max_calls as usize)),
@@ -106,7 +107,18 @@ impl Sandbox {
 
     /// Takes seconds unless the code is in the cache.
     pub fn load(&self, code: &Code) -> Result<Program> {
-        Program::link(&self.linker, &self.cache.compile(&self.engine, code)?, code)
+        let component = self.cache.compile(&self.engine, code)?;
+        Program::link(self.linker()?, &component, code)
+    }
+
+    /// Does the part of the first [`load`](Self::load) that needs no code.
+    pub fn prepare_imports(&self) -> Result<()> {
+        self.linker().map(drop)
+    }
+
+    fn linker(&self) -> Result<&Linker<State>> {
+        let linker = self.linker.get_or_init(|| imports::linker(&self.engine));
+        linker.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
     pub async fn run(
