@@ -8,11 +8,16 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
         let letters = text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
         Cow::Owned(letters.nfc().collect())
-    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+    } else if has_capital(text) {
         Cow::Owned(text.to_ascii_lowercase())
     } else {
         Cow::Borrowed(text)
     }
+}
+
+/// Without an early exit, the loop is vectorised.
+fn has_capital(text: &str) -> bool {
+    text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase())
 }
 
 /// What follows `directory` in `path`: empty if they are the same, `None` if `path` is elsewhere.

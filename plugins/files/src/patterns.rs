@@ -3,7 +3,7 @@
 use enclos_sdk::files::Kind;
 use enclos_sdk::paths::{self, Found};
 use enclos_sdk::{Result, anyhow};
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Candidate, GlobBuilder, GlobMatcher};
 use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
@@ -25,8 +25,11 @@ impl Pattern {
         let text = typed.trim_end_matches('/');
         let anchored =
             paths::relative_to(text, root).or(text.strip_prefix("./")).or(text.strip_prefix('/'));
-        let on_name = anchored.is_none() && !text.contains('/');
-        let glob = GlobBuilder::new(&comparable(anchored.unwrap_or(text), any_case))
+        let path = anchored.unwrap_or(text);
+        // `**/*.py` means the same as `*.py`, and a name is quicker to match than a path.
+        let name = path.trim_start_matches("**/");
+        let on_name = !name.contains('/') && (anchored.is_none() || name != path);
+        let glob = GlobBuilder::new(&comparable(if on_name { name } else { path }, any_case))
             .literal_separator(true)
             .backslash_escape(true)
             .empty_alternates(true)
@@ -49,7 +52,8 @@ impl Pattern {
         let text =
             comparable(if self.on_name { found.name() } else { found.relative() }, self.any_case);
         // `[id].tsx` is a name as well as a glob.
-        self.glob.is_match(&*text) || self.glob.glob().glob() == text
+        self.glob.is_match_candidate(&Candidate::from_bytes(&*text))
+            || self.glob.glob().glob() == text
     }
 }
 
@@ -74,6 +78,9 @@ impl Exclusions {
 }
 
 fn comparable(text: &str, any_case: bool) -> Cow<'_, str> {
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return text.into();
+    }
     let composed: Cow<str> =
         if text.is_ascii() { text.into() } else { String::from_iter(text.nfc()).into() };
     if any_case && composed.contains(char::is_uppercase) {

@@ -15,13 +15,18 @@ pub fn file_uri(path: &str) -> String {
 pub fn join(directory: &str, relative: &str) -> String {
     match relative {
         "" => directory.into(),
-        _ => [directory.trim_end_matches('/'), "/", relative].concat(),
+        _ => {
+            let mut path = String::with_capacity(directory.len() + 1 + relative.len());
+            path.push_str(directory.trim_end_matches('/'));
+            path.push('/');
+            path + relative
+        }
     }
 }
 
 /// The last name of a path.
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 /// The path without its last name. The parent of `/` is `/`, and that of a bare name is empty.
