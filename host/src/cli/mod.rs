@@ -13,11 +13,13 @@ use crate::config::Config;
 use crate::{database, redact, scaffold};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use std::{io::Write, process::ExitCode, sync::Arc};
+use std::{io::Write, process::ExitCode, sync::Arc, time::Duration};
 use tokio::signal::unix::{SignalKind, signal};
 
 /// For bad flags or configuration. A tool error in `call` is 1.
 const CANNOT_START: u8 = 2;
+/// A spare thread holds a stack and an allocator cache, and a new one is cheap.
+const SPARE_THREAD_TIME: Duration = Duration::from_millis(100);
 
 /// An MCP server that runs every tool in a WebAssembly sandbox.
 #[derive(Parser)]
@@ -138,8 +140,11 @@ fn with_catalog<T>(
 }
 
 fn block_on<T>(threads: usize, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(threads)
+        .thread_keep_alive(SPARE_THREAD_TIME)
+        .enable_all()
+        .build()?;
     let result = runtime.block_on(work);
     // A compile may still be running, and need not finish.
     runtime.shutdown_background();

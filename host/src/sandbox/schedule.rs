@@ -92,10 +92,10 @@ fn keep_time(scheduler: &Weak<Scheduler>) {
         std::thread::sleep(TICK);
         scheduler.engine.increment_epoch();
         since_trim = (since_trim + 1) % IDLE_TICKS;
-        if since_trim == 0 {
+        idle = if scheduler.running.is_zero() { idle + 1 } else { 0 };
+        if since_trim == 0 || idle > IDLE_TICKS {
             return_free_memory();
         }
-        idle = if scheduler.running.is_zero() { idle + 1 } else { 0 };
         if idle > IDLE_TICKS {
             drop(scheduler);
             std::thread::park();
