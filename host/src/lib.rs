@@ -3,6 +3,7 @@
 //! Imports point one way: `cli → mcp → catalog → sandbox → mounts, database`.
 //! This library serves the executable; it is not a stable interface.
 
+mod allocator;
 mod audit;
 mod catalog;
 pub mod cli;

@@ -10,7 +10,7 @@ mod signals;
 
 use crate::catalog::{self, Catalog};
 use crate::config::Config;
-use crate::{database, redact, scaffold};
+use crate::{allocator, database, redact, scaffold};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::{io::Write, process::ExitCode, sync::Arc, time::Duration};
@@ -74,6 +74,7 @@ pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == database::WORKER_COMMAND) {
         return database::run_sqlite_worker();
     }
+    allocator::configure();
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => {

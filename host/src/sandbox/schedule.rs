@@ -4,6 +4,7 @@
 //! block starts on the thread that read its request, and moves to one of its own only if it is
 //! still computing after a few milliseconds.
 
+use crate::allocator;
 use std::future::poll_fn;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock, Weak};
@@ -94,22 +95,12 @@ fn keep_time(scheduler: &Weak<Scheduler>) {
         since_trim = (since_trim + 1) % IDLE_TICKS;
         idle = if scheduler.running.is_zero() { idle + 1 } else { 0 };
         if since_trim == 0 || idle > IDLE_TICKS {
-            return_free_memory();
+            allocator::return_free_memory();
         }
         if idle > IDLE_TICKS {
             drop(scheduler);
             std::thread::park();
             idle = 0;
         }
-    }
-}
-
-/// glibc otherwise keeps each thread's peak for good, after a compile or a burst of calls.
-#[allow(unsafe_code)]
-fn return_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it has no precondition, and locks each arena that it trims.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }
