@@ -1,6 +1,6 @@
 //! The audit log: one JSON line for each call.
 
-use crate::{redact, sandbox::FailureKind};
+use crate::redact;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -8,11 +8,12 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::Arc;
+use std::time::{Instant, SystemTime};
 
 const FORMAT_VERSION: u32 = 1;
-const MOST_STRING_CHARS: usize = 1000;
-const MOST_ARGUMENT_BYTES: usize = 8000;
+const MAX_STRING_CHARS: usize = 1000;
+const MAX_ARGUMENT_BYTES: usize = 8000;
 
 pub struct Audit {
     path: PathBuf,
@@ -31,9 +32,17 @@ pub struct Record<'a> {
     /// The plugin's name and SHA-256, unless no plugin offers the tool.
     pub plugin: Option<(&'a str, &'a str)>,
     pub arguments: Value,
-    pub failure: Option<FailureKind>,
-    pub took: Duration,
+    pub client: Option<Arc<str>>,
+    pub outcome: &'static str,
+    pub started: Instant,
     pub denied: Vec<String>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(tool: &'a str, client: Option<Arc<str>>, arguments: Value) -> Self {
+        let started = Instant::now();
+        Self { tool, plugin: None, arguments, client, outcome: "ok", started, denied: Vec::new() }
+    }
 }
 
 impl Audit {
@@ -57,15 +66,17 @@ impl Audit {
     }
 
     pub fn record(&self, record: Record) -> Result<(), String> {
+        let took = record.started.elapsed();
         let line = json!({
             "v": FORMAT_VERSION,
-            "time": humantime::format_rfc3339_millis(SystemTime::now() - record.took).to_string(),
+            "time": humantime::format_rfc3339_millis(SystemTime::now() - took).to_string(),
             "tool": cut(record.tool),
+            "client": record.client.as_deref().map(cut),
             "plugin": record.plugin.map(|(name, _)| name),
             "sha256": record.plugin.map(|(_, sha256)| sha256),
             "arguments": record.arguments,
-            "outcome": record.failure.map_or(json!("ok"), |kind| json!(kind)),
-            "ms": record.took.as_micros() as f64 / 1000.0,
+            "outcome": record.outcome,
+            "ms": took.as_micros() as f64 / 1000.0,
             "denied": Vec::from_iter(record.denied.iter().map(|text| cut(text))),
         });
         let mut log = self.log.lock();
@@ -115,7 +126,7 @@ impl Log {
 pub fn capped(arguments: &Value) -> Value {
     let copy = cut_strings(arguments);
     let text = copy.to_string();
-    if text.len() <= MOST_ARGUMENT_BYTES { copy } else { json!({ "(cut)": cut(&text) }) }
+    if text.len() <= MAX_ARGUMENT_BYTES { copy } else { json!({ "(cut)": cut(&text) }) }
 }
 
 fn cut_strings(value: &Value) -> Value {
@@ -136,7 +147,7 @@ fn cut_strings(value: &Value) -> Value {
 /// Masks first: a cut could take away what shows that a password is one.
 fn cut(text: &str) -> String {
     let masked = redact::in_data(text);
-    match masked.char_indices().nth(MOST_STRING_CHARS) {
+    match masked.char_indices().nth(MAX_STRING_CHARS) {
         Some((end, _)) => format!("{}… ({} bytes in all)", &masked[..end], text.len()),
         None => masked,
     }

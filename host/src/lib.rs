@@ -1,19 +1,21 @@
 //! enclos: an MCP server that runs every tool as a WASI component.
 //!
-//! Imports point one way: `cli → mcp → catalog → sandbox → mounts, database`.
+//! Imports point one way:
+//! `cli → mcp → dispatch → catalog → config → sandbox → mounts, database → history → os`.
 //! This library serves the executable; it is not a stable interface.
 
-mod allocator;
 mod audit;
 mod catalog;
 pub mod cli;
 mod config;
-mod confine;
 mod database;
 mod demo_shop;
+mod dispatch;
 mod mcp;
 mod mounts;
+mod os;
 mod redact;
 mod sandbox;
 mod scaffold;
 mod suggest;
+mod text;

@@ -57,7 +57,7 @@ fn a_file_that_exports_no_function_is_not_taken_for_a_plugin() {
 #[test]
 fn a_newer_interface_asks_for_an_upgrade() {
     for version in ["@1.9.0", "@2.0.0"] {
-        let wasm = patched(&guest("guest-scripted"), "@1.0.0", version);
+        let wasm = patched(&guest("guest-scripted"), "@1.1.0", version);
         assert_has(refusal_of(&wasm), &[version, "newer", "upgrade enclos"]);
     }
 }

@@ -18,10 +18,11 @@ use std::time::{Duration, Instant};
 /// The repository's root.
 pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
-/// The executable, with a compile cache that all tests share.
+/// The executable, with a compile cache and a history that all tests share.
 pub fn enclos(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_enclos"));
     command.args(args).env("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
+    command.env("XDG_STATE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/state"));
     command.env_remove("RUST_BACKTRACE").env_remove("ENCLOS_TOKEN");
     command
 }

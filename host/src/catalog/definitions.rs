@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-const MOST_NAME_BYTES: usize = 64;
+const MAX_NAME_BYTES: usize = 64;
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
 #[serde(from = "Vec<Need>")]
@@ -12,6 +12,9 @@ pub struct Needs {
     pub read: bool,
     pub write: bool,
     pub database: bool,
+    pub history: bool,
+    pub ask: bool,
+    pub sample: bool,
 }
 
 #[derive(PartialEq, Deserialize)]
@@ -20,13 +23,45 @@ enum Need {
     Read,
     Write,
     Database,
+    History,
+    Ask,
+    Sample,
 }
 
 impl From<Vec<Need>> for Needs {
     fn from(needs: Vec<Need>) -> Self {
         let has = |need| needs.contains(&need);
-        Self { read: has(Need::Read), write: has(Need::Write), database: has(Need::Database) }
+        Self {
+            read: has(Need::Read),
+            write: has(Need::Write),
+            database: has(Need::Database),
+            history: has(Need::History),
+            ask: has(Need::Ask),
+            sample: has(Need::Sample),
+        }
     }
+}
+
+impl Needs {
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            read: self.read || other.read,
+            write: self.write || other.write,
+            database: self.database || other.database,
+            history: self.history || other.history,
+            ask: self.ask || other.ask,
+            sample: self.sample || other.sample,
+        }
+    }
+}
+
+/// What a definition asks for.
+#[derive(Debug, Default, Clone, Copy, Deserialize)]
+#[serde(default)]
+pub struct Declared {
+    /// Without these it is not offered.
+    pub needs: Needs,
+    pub wants: Needs,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,10 +74,10 @@ pub struct Tool {
     pub output_schema: Option<Value>,
     #[serde(default)]
     pub annotations: Hints,
-    #[serde(default)]
-    pub needs: Needs,
-    #[serde(default)]
-    pub takes_turns: bool,
+    #[serde(flatten)]
+    pub declared: Declared,
+    #[serde(default, rename = "takesTurns")]
+    pub is_exclusive: bool,
 }
 
 /// `readOnlyHint` and `openWorldHint` are the host's to give.
@@ -62,8 +97,8 @@ pub struct Resource {
     pub title: Option<String>,
     pub description: Option<String>,
     pub mime_type: Option<String>,
-    #[serde(default)]
-    pub needs: Needs,
+    #[serde(flatten)]
+    pub declared: Declared,
     #[serde(default)]
     pub listable: bool,
     pub with_tool: Option<String>,
@@ -76,8 +111,8 @@ pub struct Prompt {
     pub description: Option<String>,
     #[serde(default)]
     pub arguments: Vec<PromptArgument>,
-    #[serde(default)]
-    pub needs: Needs,
+    #[serde(flatten)]
+    pub declared: Declared,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -96,10 +131,10 @@ pub fn parse<T: DeserializeOwned>(definition: &Value) -> Result<T, String> {
 pub fn check_name(name: &str) -> Result<(), String> {
     let is_portable =
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if is_portable && (1..=MOST_NAME_BYTES).contains(&name.len()) {
+    if is_portable && (1..=MAX_NAME_BYTES).contains(&name.len()) {
         return Ok(());
     }
-    Err(format!("its name must be 1 to {MOST_NAME_BYTES} ASCII letters, digits, `_` and `-`"))
+    Err(format!("its name must be 1 to {MAX_NAME_BYTES} ASCII letters, digits, `_` and `-`"))
 }
 
 /// An object of the keys that have a value.

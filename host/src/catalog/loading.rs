@@ -1,10 +1,11 @@
 //! Start-up: checks the databases, and has each plugin describe itself.
 
-use super::plugin::{Described, failure_heading};
+use super::plugin::{Described, error_heading};
 use super::{Catalog, Needs, Offer, Plugin};
-use crate::config::{Config, Grants, Source};
+use crate::config::Source;
 use crate::database;
-use crate::sandbox::{Answer, Caller, Definitions, FailureKind, Request};
+use crate::mounts::ChangeSet;
+use crate::sandbox::{Answer, Call, ErrorKind, Request};
 use anyhow::{Context, Result, bail};
 use futures::{StreamExt, TryStreamExt, stream};
 use std::sync::Arc;
@@ -85,7 +86,7 @@ impl Catalog {
     /// Compiles every plugin now.
     pub async fn compile_all(&self) -> Result<()> {
         for plugin in &self.first_plugins {
-            plugin.program(&self.sandbox).await.with_context(|| failure_heading(&plugin.config))?;
+            plugin.program(&self.sandbox).await.with_context(|| error_heading(&plugin.config))?;
         }
         Ok(())
     }
@@ -102,7 +103,7 @@ impl Catalog {
                 tokio::time::sleep(WARMING_DELAY).await;
             }
             if let Err(error) = plugin.program(&self.sandbox).await {
-                tracing::error!("{}: {error:#}", failure_heading(&plugin.config));
+                tracing::error!("{}: {error:#}", error_heading(&plugin.config));
             }
         }
     }
@@ -114,14 +115,14 @@ impl Catalog {
                 is_plain: false,
             },
             Source::File { .. } => {
-                self.ask(plugin).await.with_context(|| failure_heading(&plugin.config))?
+                self.run_describe(plugin).await.with_context(|| error_heading(&plugin.config))?
             }
         };
         plugin.described.get_or_init(|| described);
         Ok(())
     }
 
-    async fn ask(&self, plugin: &Arc<Plugin>) -> Result<Described> {
+    async fn run_describe(&self, plugin: &Arc<Plugin>) -> Result<Described> {
         let program = plugin.program(&self.sandbox).await?;
         if let Some(definitions) = program.plain_definitions() {
             return Ok(Described { definitions, is_plain: true });
@@ -129,30 +130,18 @@ impl Catalog {
         let mut grant = self.grant(&plugin.config, Needs::default());
         let time = grant.limits.timeout.clamp(*DESCRIBE_TIME.start(), *DESCRIBE_TIME.end());
         grant.limits.timeout = time;
-        let admission = self.sandbox.admit(false).await;
-        match self
-            .sandbox
-            .run(admission, program, Request::Describe, grant, Caller::default())
-            .await
-            .answer
-        {
+        let scope = self.sandbox.admit(&grant.limits, ChangeSet::default()).await;
+        let call = Call::unattended(grant, Request::Describe);
+        match self.sandbox.run(&scope, program, call).await.answer {
             Ok(Answer::Definitions(definitions)) => Ok(Described { definitions, is_plain: false }),
             Ok(_) => bail!("it did not list its tools"),
-            Err(failure) if failure.kind == FailureKind::Timeout => {
+            Err(error) if error.kind == ErrorKind::Timeout => {
                 bail!(
                     "it hung while listing its tools, and was stopped after {}",
                     humantime::format_duration(time)
                 )
             }
-            Err(failure) => bail!("it failed while listing its tools: {}", failure.message),
+            Err(error) => bail!("it failed while listing its tools: {}", error.message),
         }
     }
-}
-
-/// What a plugin file describes, as kept in a built-in plugin's `definitions.json`.
-pub fn describe_file(file: &str) -> Result<Definitions> {
-    let grants = Grants { plugin: vec![file.into()], no_builtins: true, ..Grants::default() };
-    let catalog = Catalog::open(Config::load(&[], &grants)?, false, None)?;
-    let plugin = catalog.first_plugins.first().context("no plugin")?;
-    Ok(tokio::runtime::Runtime::new()?.block_on(catalog.ask(plugin))?.definitions)
 }

@@ -1,6 +1,6 @@
 //! One version of a plugin: its code, compiled at most once, and what it describes.
 
-use crate::config::{self, Source};
+use crate::config::{self, Config, Source};
 use crate::sandbox::{Code, Definitions, Program, Sandbox};
 use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::Mutex;
@@ -24,6 +24,14 @@ pub(super) struct Described {
 }
 
 impl Plugin {
+    /// The configured plugins in order, then the one that runs declared queries, if there are any.
+    pub fn read_all(config: &Config) -> Result<Vec<Arc<Self>>> {
+        let for_queries =
+            (!config.queries.is_empty()).then(|| config::Plugin::for_queries(config.limits));
+        let plugins = config.plugins.iter().chain(&for_queries);
+        plugins.map(|plugin| Self::read(plugin).map(Arc::new)).collect()
+    }
+
     pub(super) fn read(config: &config::Plugin) -> Result<Self> {
         let code = match &config.source {
             Source::BuiltIn(built_in) => Ok(Code::embedded(built_in.wasm, built_in.sha256)),
@@ -36,7 +44,7 @@ impl Plugin {
                 Ok(code)
             }),
         };
-        let code = code.with_context(|| failure_heading(config))?;
+        let code = code.with_context(|| error_heading(config))?;
         Ok(Self {
             config: config.clone(),
             sha256: code.sha256.clone(),
@@ -49,6 +57,10 @@ impl Plugin {
 
     pub fn is_built_in(&self) -> bool {
         matches!(self.config.source, Source::BuiltIn(_))
+    }
+
+    pub fn definitions(&self) -> Option<&Definitions> {
+        self.described.get().map(|described| &described.definitions)
     }
 
     pub fn is_plain(&self) -> bool {
@@ -78,7 +90,7 @@ impl Plugin {
         });
     }
 
-    pub(super) async fn program(self: &Arc<Self>, sandbox: &Arc<Sandbox>) -> Result<Arc<Program>> {
+    pub async fn program(self: &Arc<Self>, sandbox: &Arc<Sandbox>) -> Result<Arc<Program>> {
         if self.program.get().is_none() {
             let _compiling = self.compiling.lock().await;
             if self.program.get().is_none() {
@@ -102,7 +114,7 @@ impl Plugin {
     }
 }
 
-pub(super) fn failure_heading(config: &config::Plugin) -> String {
+pub(super) fn error_heading(config: &config::Plugin) -> String {
     let origin = config.origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default();
     match &config.source {
         Source::File { path, .. } => format!("{origin}cannot load the plugin {}", path.display()),

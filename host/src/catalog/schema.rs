@@ -7,12 +7,12 @@ use std::sync::OnceLock;
 
 /// Checking a value runs in the host, where no deadline can stop it, so a schema must be small
 /// even with its references written out.
-const MOST_NODES: usize = 20_000;
+const MAX_NODES: usize = 20_000;
 /// Beyond this, checking a value might hold up the thread that serves the protocol.
-const MOST_SIMPLE_NODES: usize = 200;
-const MOST_DEPTH: usize = 100;
-const MOST_COMPLAINTS: usize = 5;
-const MOST_QUOTED_BYTES: usize = 80;
+const MAX_SIMPLE_NODES: usize = 200;
+const MAX_DEPTH: usize = 100;
+const MAX_COMPLAINTS: usize = 5;
+const MAX_QUOTED_BYTES: usize = 80;
 
 pub struct Schema {
     pub json: Value,
@@ -26,7 +26,7 @@ impl Schema {
         Self { json, is_intricate: false, validator: OnceLock::new() }
     }
 
-    pub(super) fn check(mut json: Value) -> Result<Self, String> {
+    pub fn check(mut json: Value) -> Result<Self, String> {
         if json["type"] != "object" {
             return Err("it must have `\"type\": \"object\"`".into());
         }
@@ -43,13 +43,13 @@ impl Schema {
         }
         let mut nodes = 0;
         weigh(&json, &json, 0, &mut nodes)?;
-        let schema = Self { is_intricate: nodes > MOST_SIMPLE_NODES, ..Self::tested(json) };
+        let schema = Self { is_intricate: nodes > MAX_SIMPLE_NODES, ..Self::tested(json) };
         schema.validator()?;
         Ok(schema)
     }
 
     /// What is wrong with `value`, if anything. `noun` is what its properties are called.
-    pub(super) fn complaint(&self, value: &Value, noun: &str) -> Option<String> {
+    pub fn complaint(&self, value: &Value, noun: &str) -> Option<String> {
         let find = || self.find_complaint(value, noun);
         if self.is_intricate { tokio::task::block_in_place(find) } else { find() }
     }
@@ -60,7 +60,7 @@ impl Schema {
             Ok(validator) => validator,
             Err(reason) => return Some(reason),
         };
-        let errors = validator.iter_errors(value).take(MOST_COMPLAINTS);
+        let errors = validator.iter_errors(value).take(MAX_COMPLAINTS);
         Some(Vec::from_iter(errors.map(|error| self.explain(&error, noun))).join("; "))
     }
 
@@ -110,16 +110,16 @@ impl Schema {
 }
 
 fn shorten(text: &str) -> String {
-    let end = text.floor_char_boundary(MOST_QUOTED_BYTES);
+    let end = text.floor_char_boundary(MAX_QUOTED_BYTES);
     format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" })
 }
 
 /// Walks the schema as a validator would, following references.
 fn weigh(root: &Value, node: &Value, depth: usize, nodes: &mut usize) -> Result<(), String> {
     *nodes += 1;
-    if depth > MOST_DEPTH || *nodes > MOST_NODES {
+    if depth > MAX_DEPTH || *nodes > MAX_NODES {
         return Err(format!(
-            "it refers to itself, or has more than {MOST_NODES} parts or {MOST_DEPTH} levels"
+            "it refers to itself, or has more than {MAX_NODES} parts or {MAX_DEPTH} levels"
         ));
     }
     match node {

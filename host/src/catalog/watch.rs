@@ -43,7 +43,7 @@ impl Catalog {
     /// Landlock granted the plugin's folder, not its name, and `cargo clean` replaces the folder.
     fn help(&self, error: &anyhow::Error) -> &'static str {
         let kind = error.downcast_ref().map(io::Error::kind);
-        if self.wall.in_force && kind == Some(io::ErrorKind::PermissionDenied) {
+        if !self.config.no_landlock && kind == Some(io::ErrorKind::PermissionDenied) {
             return "\n  help: if its folder was deleted and made again, restart the server";
         }
         ""

@@ -1,6 +1,7 @@
-use super::{print, signals::close_on_signals, with_catalog};
-use crate::catalog::{Asker, Refusal};
+use super::{print, startup};
 use crate::config::{Config, Grants};
+use crate::dispatch::{Caller, Error};
+use crate::os::process::close_on_signals;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
 use std::process::ExitCode;
@@ -29,22 +30,23 @@ impl Call {
         });
         let pairs = pairs.collect::<Result<Vec<_>>>()?;
 
-        with_catalog(Config::load(&[], &self.grants)?, false, 1, async |catalog| {
-            let offer = catalog.load().await?;
+        startup::run(Config::load(&[], &self.grants)?, 1, async |host| {
+            let offer = host.catalog.load().await?;
             let schema = offer.tool(&self.tool).map_or(&Value::Null, |tool| &tool.input.json);
             arguments.extend(by_schema(&pairs, schema));
-            let mut asker = Asker::default();
-            asker.caller.cancel = close_on_signals()?;
-            match catalog.call_tool(&offer, &self.tool, arguments, asker).await {
+            let client = Some("enclos call".into());
+            let caller = Caller { cancel: close_on_signals()?, client, ..Caller::default() };
+            match host.dispatcher.call_tool(&offer, &self.tool, arguments, caller).await {
                 Ok(result) => {
                     show(&result);
                     Ok(ExitCode::SUCCESS)
                 }
-                Err(Refusal::Failed(failure)) => {
-                    eprintln!("{}", failure.message);
+                Err(Error::Call(error)) => {
+                    eprintln!("{}", error.message);
                     Ok(ExitCode::FAILURE)
                 }
-                Err(Refusal::Unknown(message)) => {
+                Err(Error::NeedsInput(_)) => bail!("the tool has a question, and nobody to ask"),
+                Err(Error::Unknown(message)) => {
                     match offer.left_out.iter().find(|out| out.name == self.tool) {
                         Some(out) => bail!("the tool `{}` is left out: {}", out.name, out.reason),
                         None => bail!(message),

@@ -6,20 +6,17 @@ mod client_config;
 mod demo;
 mod logging;
 mod serve;
-mod signals;
+mod startup;
 
-use crate::catalog::{self, Catalog};
-use crate::config::Config;
-use crate::{allocator, database, redact, scaffold};
+use crate::config::{Config, Grants};
+use crate::os::allocator;
+use crate::{database, redact, scaffold};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use std::{io::Write, process::ExitCode, sync::Arc, time::Duration};
-use tokio::signal::unix::{SignalKind, signal};
+use std::{io::Write, process::ExitCode};
 
 /// For bad flags or configuration. A tool error in `call` is 1.
 const CANNOT_START: u8 = 2;
-/// A spare thread holds a stack and an allocator cache, and a new one is cheap.
-const SPARE_THREAD_TIME: Duration = Duration::from_millis(100);
 
 /// An MCP server that runs every tool in a WebAssembly sandbox.
 #[derive(Parser)]
@@ -100,7 +97,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(serve) => serve.run()?,
         Command::Call(call) => return call.run(),
         Command::Check(check) => check.run()?,
-        Command::Demo => return block_on(1, demo::play()),
+        Command::Demo => return startup::block_on(1, demo::play()),
         Command::New { name, lang } => print(&scaffold::create(&name, lang)?),
         Command::ClientConfig(client_config) => client_config.run()?,
         Command::Completions { shell } => {
@@ -108,9 +105,7 @@ fn run(command: Command) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Arguments::command(), "enclos", &mut script);
             print(&String::from_utf8_lossy(&script));
         }
-        Command::Describe { file } => {
-            print(&format!("{:#}\n", serde_json::to_value(catalog::describe_file(&file)?)?))
-        }
+        Command::Describe { file } => describe(file)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -121,40 +116,12 @@ fn print(text: &str) {
     let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
 }
 
-/// Opens and confines, then runs `work`. The demo's files are gone when it returns.
-fn with_catalog<T>(
-    mut config: Config,
-    watch: bool,
-    threads: usize,
-    work: impl AsyncFnOnce(Arc<Catalog>) -> Result<T>,
-) -> Result<T> {
-    allow_many_descriptors();
-    // The catalog outlives this function in tasks that are never dropped.
-    let demo = config.demo.take();
-    let catalog = Catalog::open(config, watch, demo.as_ref().map(|demo| demo.folder()))?;
-    block_on(threads, async {
-        // With a listener, a write past `ulimit -f` is an error and does not end the process.
-        let _too_large = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
-        catalog.check_databases().await?;
-        work(catalog).await
+/// What a plugin file describes, as kept in a built-in plugin's `definitions.json`.
+fn describe(file: String) -> Result<()> {
+    let grants = Grants { plugin: vec![file], no_builtins: true, ..Grants::default() };
+    startup::run(Config::load(&[], &grants)?, 1, async |host| {
+        let offer = host.catalog.load().await?;
+        print(&format!("{:#}\n", serde_json::to_value(offer.plugins[0].definitions())?));
+        Ok(())
     })
-}
-
-fn block_on<T>(threads: usize, work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(threads)
-        .thread_keep_alive(SPARE_THREAD_TIME)
-        .enable_all()
-        .build()?;
-    let result = runtime.block_on(work);
-    // A compile may still be running, and need not finish.
-    runtime.shutdown_background();
-    result
-}
-
-/// The usual soft limit of 1,024 is less than the calls running at once may hold together.
-fn allow_many_descriptors() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    let limit = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
 }

@@ -1,6 +1,7 @@
-use super::{logging, signals::close_on_signals, with_catalog};
+use super::{logging, startup};
 use crate::config::{Config, Grants};
 use crate::mcp::{self, http::Endpoint};
+use crate::os::process::close_on_signals;
 use anyhow::{Result, ensure};
 use std::{io::IsTerminal, path::PathBuf};
 use tokio_util::task::TaskTracker;
@@ -28,7 +29,8 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let config = Config::load(&self.directories, &self.grants)?;
+        let mut config = Config::load(&self.directories, &self.grants)?;
+        config.watch = self.watch;
         let asks_for_roots = self.roots || config.roots;
         ensure!(
             !asks_for_roots || self.http.is_none(),
@@ -44,7 +46,7 @@ impl Serve {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = if endpoint.is_some() { cores() } else { 1 };
 
-        with_catalog(config, self.watch, threads, async |catalog| {
+        startup::run(config, threads, async |startup::Host { catalog, dispatcher, .. }| {
             logging::stop_blocking();
             catalog.load_ahead()?;
             let loads_first = catalog.loads_quickly();
@@ -72,6 +74,7 @@ impl Serve {
             let closing = close_on_signals()?;
             let server = mcp::Server {
                 catalog: catalog.clone(),
+                dispatcher,
                 asks_for_roots,
                 closing,
                 busy: TaskTracker::new(),

@@ -1,4 +1,4 @@
-use super::LimitOverrides;
+use super::units::{Age, LimitOverrides, Size};
 use std::path::PathBuf;
 
 /// The flags that say what plugins may do.
@@ -51,6 +51,26 @@ pub struct Grants {
     /// Append one JSON line for each call; while it cannot be written, calls are refused
     #[arg(long, value_name = "FILE", help_heading = "Rules")]
     pub audit: Option<PathBuf>,
+    /// Do not confine the process with Landlock; the sandbox and the rules still hold
+    #[arg(long, help_heading = "Rules")]
+    pub no_landlock: bool,
+
+    /// Ask the person before a call changes a file
+    #[arg(long, help_heading = "Changes")]
+    pub confirm: bool,
+    /// Keep no copies of what is changed, so that nothing can be undone
+    #[arg(long, help_heading = "Changes")]
+    pub no_history: bool,
+    /// What the history may hold; the oldest changes go first [default: 2GiB]
+    #[arg(long, value_name = "SIZE", help_heading = "Changes")]
+    pub history_size: Option<Size<1000>>,
+    /// How long a change can be undone [default: 14d]
+    #[arg(long, value_name = "TIME", help_heading = "Changes")]
+    pub history_age: Option<Age>,
+
+    /// A web origin whose pages may call this server over HTTP; repeatable
+    #[arg(long, value_name = "ORIGIN", help_heading = "HTTP")]
+    pub allow_origin: Vec<String>,
 
     #[command(flatten)]
     pub limits: LimitOverrides,

@@ -3,6 +3,7 @@
 mod file;
 mod filter;
 mod flags;
+mod http;
 mod locations;
 mod plugins;
 mod queries;
@@ -10,6 +11,7 @@ mod units;
 
 pub use filter::ToolFilter;
 pub use flags::Grants;
+pub use http::Http;
 pub use locations::{absolute, split_label};
 pub use plugins::{Plugin, Source};
 pub use queries::Query;
@@ -36,6 +38,11 @@ pub struct Config {
     pub filter: ToolFilter,
     pub audit: Option<PathBuf>,
     pub roots: bool,
+    /// Whether plugins are loaded again when their files change.
+    pub watch: bool,
+    pub no_landlock: bool,
+    pub confirm: bool,
+    pub http: Http,
     pub file: Option<PathBuf>,
     /// The environment variables that say where databases are.
     pub variables: Vec<String>,
@@ -57,6 +64,7 @@ impl Config {
         let here = Path::new(".");
         let mut file =
             grants.config.as_deref().map(file::File::read).transpose()?.unwrap_or_default();
+        let grants = &file.under(grants);
 
         let mut mounts = file.mounts()?;
         let read_only = directories.iter().chain(&grants.dir).map(|path| (path, false));
@@ -100,7 +108,15 @@ impl Config {
         filter.add_flags(grants.tools.as_deref(), &grants.deny_tools)?;
         let audit =
             grants.audit.as_deref().map(|path| locations::audit_log(path, here)).transpose()?;
+        let mut http = file.http()?;
+        for text in &grants.allow_origin {
+            http.allow_origin.push(http::origin(text)?);
+        }
         Ok(Self {
+            http,
+            watch: false,
+            no_landlock: grants.no_landlock,
+            confirm: grants.confirm,
             queries: file.queries(&databases)?,
             limits: grants.limits.over(limits),
             max_calls: grants

@@ -45,6 +45,10 @@ pub struct Plugin {
     pub read: Vec<String>,
     pub write: Vec<String>,
     pub databases: Vec<String>,
+    /// Whether it may list and undo the changes in the mounts that it writes to.
+    pub history: bool,
+    /// Whether it may use the client's model.
+    pub sample: bool,
     pub limits: Limits,
     pub settings: serde_json::Value,
 }
@@ -60,6 +64,8 @@ impl Plugin {
     pub(super) fn with_nothing(name: &str, source: Source, limits: Limits) -> Self {
         Self {
             name: name.into(),
+            history: matches!(source, Source::BuiltIn(_)),
+            sample: false,
             source,
             origin: None,
             prefix: String::new(),

@@ -1,6 +1,6 @@
 //! Limits, which read the same as flags and in the file.
 
-use crate::sandbox::Limits;
+use crate::sandbox::{Limits, MAX_REPLY_BYTES};
 use serde::{Deserialize, Deserializer, de::Error};
 use std::{fmt, str::FromStr, time::Duration};
 
@@ -14,6 +14,9 @@ pub struct LimitOverrides {
     /// Characters from one document; a reply holds 5 times that [default: 20000]
     #[arg(long, value_name = "N")]
     pub max_chars: Option<Count<100_000_000>>,
+    /// Bytes of text in one reply of a built-in tool, before a cursor [default: 36000]
+    #[arg(long, value_name = "BYTES")]
+    pub page_size: Option<PageSize>,
     /// Wall time of one call [default: 10s]
     #[arg(long, value_name = "TIME")]
     pub timeout: Option<Timeout>,
@@ -32,7 +35,8 @@ impl LimitOverrides {
     pub fn over(&self, base: Limits) -> Limits {
         Limits {
             max_rows: self.max_rows.map_or(base.max_rows, |rows| rows.0),
-            max_chars: self.max_chars.map_or(base.max_chars, |chars| chars.0),
+            max_chars: self.max_chars.map(|chars| chars.0).or(base.max_chars),
+            page_bytes: self.page_size.map(|size| size.0).or(base.page_bytes),
             timeout: self.timeout.map_or(base.timeout, |timeout| timeout.0),
             max_memory: self.max_memory.map_or(base.max_memory, |size| size.0),
             max_write: self.max_write.map_or(base.max_write, |size| size.0),
@@ -41,35 +45,65 @@ impl LimitOverrides {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Count<const MOST: u32>(pub u32);
+pub struct Count<const MAX: u32>(pub u32);
 
 #[derive(Debug, Clone, Copy)]
-pub struct Size<const LEAST: u64>(pub u64);
+pub struct Size<const MIN: u64>(pub u64);
+
+#[derive(Debug, Clone, Copy)]
+pub struct PageSize(pub u32);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Timeout(pub Duration);
 
-impl<const MOST: u32> FromStr for Count<MOST> {
+/// How long ago, or for how long.
+#[derive(Debug, Clone, Copy)]
+pub struct Age(pub Duration);
+
+impl<const MAX: u32> FromStr for Count<MAX> {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let count = text.trim().parse().ok().filter(|count| (1..=MOST).contains(count));
-        count.map(Self).ok_or_else(|| format!("`{text}` is not a whole number from 1 to {MOST}"))
+        let count = text.trim().parse().ok().filter(|count| (1..=MAX).contains(count));
+        count.map(Self).ok_or_else(|| format!("`{text}` is not a whole number from 1 to {MAX}"))
     }
 }
 
-impl<const LEAST: u64> FromStr for Size<LEAST> {
+impl<const MIN: u64> FromStr for Size<MIN> {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         match text.trim().parse::<bytesize::ByteSize>() {
-            Ok(size) if size.0 >= LEAST => Ok(Self(size.0)),
+            Ok(size) if size.0 >= MIN => Ok(Self(size.0)),
             Ok(_) => Err(format!(
                 "`{text}` is less than {}; write a size with its unit, such as 256MiB",
-                bytesize::ByteSize(LEAST)
+                bytesize::ByteSize(MIN)
             )),
             Err(_) => Err(format!("`{text}` is not a size; write one such as 256MiB or 1GiB")),
         }
+    }
+}
+
+impl FromStr for PageSize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let size = text.trim().parse::<bytesize::ByteSize>().ok();
+        let size = size.filter(|size| (1000..=MAX_REPLY_BYTES as u64).contains(&size.0));
+        size.map(|size| Self(size.0 as u32))
+            .ok_or_else(|| format!("`{text}` is not a size from 1000 bytes to 8MiB"))
+    }
+}
+
+impl FromStr for Age {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let sensible = Duration::from_millis(1)..=Duration::from_secs(100 * 366 * 24 * 3600);
+        let age = humantime::parse_duration(text.trim()).ok().filter(|age| sensible.contains(age));
+        age.map(Self).ok_or_else(|| {
+            format!("`{text}` is not a length of time; write one with its unit, such as 10m or 14d")
+        })
     }
 }
 
@@ -95,19 +129,31 @@ fn parse_scalar<'de, T: FromStr<Err: fmt::Display>, D: Deserializer<'de>>(
     text.parse().map_err(D::Error::custom)
 }
 
-impl<'de, const MOST: u32> Deserialize<'de> for Count<MOST> {
+impl<'de, const MAX: u32> Deserialize<'de> for Count<MAX> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         parse_scalar(deserializer)
     }
 }
 
-impl<'de, const LEAST: u64> Deserialize<'de> for Size<LEAST> {
+impl<'de, const MIN: u64> Deserialize<'de> for Size<MIN> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         parse_scalar(deserializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Timeout {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        parse_scalar(deserializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for PageSize {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        parse_scalar(deserializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Age {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         parse_scalar(deserializer)
     }

@@ -2,7 +2,7 @@
 
 use super::handler::Handler;
 use super::relay::{Context, Failed, is_stateless};
-use crate::catalog::Asker;
+use crate::dispatch::Caller;
 use parking_lot::Mutex;
 use rmcp::model::{ResourceUpdatedNotificationParam, SubscriptionFilter};
 use rmcp::{Peer, RoleServer, service::SubscriptionContext};
@@ -13,7 +13,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 /// No instance outlives a call, so the way to see a change is to read the resource again.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-const MOST_SUBSCRIPTIONS: usize = 64;
+const MAX_SUBSCRIPTIONS: usize = 64;
 
 /// Those of one client of the `initialize` era.
 pub struct Subscriptions {
@@ -32,14 +32,14 @@ impl Subscriptions {
 
     pub fn bounded(mut filter: SubscriptionFilter) -> SubscriptionFilter {
         if let Some(uris) = &mut filter.resource_subscriptions {
-            uris.truncate(MOST_SUBSCRIPTIONS);
+            uris.truncate(MAX_SUBSCRIPTIONS);
         }
         filter
     }
 }
 
 struct Watcher {
-    catalog: Arc<crate::catalog::Catalog>,
+    server: super::Server,
     uri: String,
     /// Set if the client's roots bind; the peer, if it can be asked for them.
     roots: Option<(Arc<super::roots::Roots>, Option<Peer<RoleServer>>)>,
@@ -51,7 +51,7 @@ impl Watcher {
         let peer = (!is_stateless(context)).then(|| context.peer.clone());
         let roots = handler.is_bound_by_roots(context).then(|| (handler.roots.clone(), peer));
         let mut watcher =
-            Self { catalog: handler.server.catalog.clone(), uri: uri.into(), roots, digest: None };
+            Self { server: handler.server.clone(), uri: uri.into(), roots, digest: None };
         watcher.digest = watcher.read().await;
         watcher
     }
@@ -63,10 +63,11 @@ impl Watcher {
             Some((roots, None)) => Some(roots.last().await),
             None => None,
         };
-        let asker = Asker { roots, is_polling: true, ..Asker::default() };
+        let caller = Caller { roots, is_polling: true, ..Caller::default() };
         let contents = self
-            .catalog
-            .read_resource(&*self.catalog.offer().await, &self.uri, asker)
+            .server
+            .dispatcher
+            .read_resource(&*self.server.catalog.offer().await, &self.uri, caller)
             .await
             .ok()?;
         let mut hasher = DefaultHasher::new();
@@ -93,9 +94,9 @@ impl Handler {
         let ended = self.subscriptions.ended.child_token();
         {
             let mut by_uri = self.subscriptions.by_uri.lock();
-            if by_uri.len() >= MOST_SUBSCRIPTIONS && !by_uri.contains_key(uri) {
+            if by_uri.len() >= MAX_SUBSCRIPTIONS && !by_uri.contains_key(uri) {
                 return Err(Failed::refused(format!(
-                    "A client may subscribe to {MOST_SUBSCRIPTIONS} resources."
+                    "A client may subscribe to {MAX_SUBSCRIPTIONS} resources."
                 )));
             }
             by_uri.insert(uri.into(), ended.clone().drop_guard());
@@ -114,7 +115,7 @@ impl Handler {
 
     pub fn announce_reloads(&self, peer: Peer<RoleServer>) {
         let catalog = self.server.catalog.clone();
-        if catalog.watches {
+        if catalog.config.watch {
             tokio::spawn(self.subscriptions.ended.clone().run_until_cancelled_owned(async move {
                 let mut reloads = catalog.reloads().await;
                 while reloads.changed().await.is_ok() {

@@ -49,7 +49,7 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let changes = self.server.catalog.watches;
+        let changes = self.server.catalog.config.watch;
         // The plugins may still be compiling, so whatever they could offer is declared.
         let capabilities = typed(json!({
             "tools": { "listChanged": changes },
@@ -88,7 +88,7 @@ impl ServerHandler for Handler {
             let roots = self.roots_for(item, &context, request.input_responses).await?;
             let arguments = request.arguments.unwrap_or_default();
             let call =
-                |asker| self.server.catalog.call_tool(&offer, &request.name, arguments, asker);
+                |caller| self.server.dispatcher.call_tool(&offer, &request.name, arguments, caller);
             let mut result: CallToolResult = typed(self.relay(&context, roots, call).await?)?;
             result.is_error = Some(false);
             result.content.iter_mut().for_each(|block| relay::fit_to_version(block, &context));
@@ -157,8 +157,9 @@ impl ServerHandler for Handler {
             let item = offer.prompt(&request.name).map(|prompt| &prompt.item);
             let roots = self.roots_for(item, &context, request.input_responses).await?;
             let arguments = request.arguments.unwrap_or_default();
-            let get =
-                |asker| self.server.catalog.get_prompt(&offer, &request.name, arguments, asker);
+            let get = |caller| {
+                self.server.dispatcher.get_prompt(&offer, &request.name, arguments, caller)
+            };
             let mut result: GetPromptResult = typed(self.relay(&context, roots, get).await?)?;
             result
                 .messages
@@ -198,7 +199,7 @@ impl ServerHandler for Handler {
             let roots = self.roots_without_asking_back(item, &context).await?;
             let ArgumentInfo { name, value, .. } = request.argument;
             let complete =
-                |asker| self.server.catalog.complete(item, is_prompt, name, value, asker);
+                |caller| self.server.dispatcher.complete(item, is_prompt, name, value, caller);
             typed(self.relay(&context, roots, complete).await?)
         });
         Ok(result.await?)

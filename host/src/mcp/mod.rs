@@ -11,7 +11,7 @@ mod resources;
 mod roots;
 pub mod stdio;
 
-use crate::catalog::Catalog;
+use crate::{catalog::Catalog, dispatch::Dispatcher};
 use std::sync::Arc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -22,6 +22,7 @@ const MOST_REQUEST_BYTES: usize = 16 << 20;
 #[derive(Clone)]
 pub struct Server {
     pub catalog: Arc<Catalog>,
+    pub dispatcher: Arc<Dispatcher>,
     pub asks_for_roots: bool,
     /// Cancel it to have the server finish what it is doing and stop.
     pub closing: CancellationToken,

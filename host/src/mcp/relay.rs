@@ -1,8 +1,8 @@
 //! Between the protocol and the catalog: cancellation, progress, logs and errors.
 
 use super::handler::Handler;
-use crate::catalog::{Asker, Refusal};
-use crate::sandbox::{Caller, Event, Failure, FailureKind, Level};
+use crate::dispatch::{self, Caller};
+use crate::sandbox::{Error, ErrorKind, Event, Level};
 use futures::FutureExt;
 use rmcp::model::{
     ContentBlock, InputRequiredResult, LoggingLevel, LoggingMessageNotificationParam,
@@ -23,21 +23,21 @@ pub enum Failed {
     /// The client must first give its roots, and ask again.
     NeedsInput(Box<InputRequiredResult>),
     Unknown(String),
-    Call(Failure),
+    Call(Error),
 }
 
 impl Failed {
     pub fn cancelled() -> Self {
-        Self::Call(Failure::cancelled())
+        Self::Call(Error::cancelled())
     }
 
     pub fn refused(message: impl Into<String>) -> Self {
-        Self::Call(Failure::new(FailureKind::Refused, message))
+        Self::Call(Error::new(ErrorKind::Refused, message))
     }
 
     pub fn about_resource(self, uri: &str) -> ErrorData {
         match self {
-            Self::Unknown(message) | Self::Call(Failure { kind: FailureKind::Error, message }) => {
+            Self::Unknown(message) | Self::Call(Error { kind: ErrorKind::Plugin, message }) => {
                 ErrorData::resource_not_found(
                     message,
                     Some(json!({ "uri": &uri[..uri.floor_char_boundary(4096)] })),
@@ -52,7 +52,7 @@ impl From<Failed> for ErrorData {
     fn from(failed: Failed) -> Self {
         match failed {
             Failed::Unknown(message)
-            | Failed::Call(Failure { kind: FailureKind::Refused | FailureKind::Error, message }) => {
+            | Failed::Call(Error { kind: ErrorKind::Refused | ErrorKind::Plugin, message }) => {
                 Self::invalid_params(message, None)
             }
             Failed::Call(failure) => Self::internal_error(failure.message, None),
@@ -67,7 +67,7 @@ impl From<Failed> for ErrorData {
 pub fn typed<T: DeserializeOwned>(json: Value) -> Result<T, Failed> {
     let malformed = |error| format!("The plugin gave a malformed answer: {error}");
     serde_json::from_value(json)
-        .map_err(|error| Failed::Call(Failure::new(FailureKind::Trap, malformed(error))))
+        .map_err(|error| Failed::Call(Error::new(ErrorKind::Trap, malformed(error))))
 }
 
 pub fn is_stateless(context: &Context) -> bool {
@@ -101,7 +101,7 @@ impl Handler {
         // Boxed, as rmcp copies a handler's whole future several times.
         AssertUnwindSafe(Box::pin(work)).catch_unwind().map(|finished| {
             drop(busy);
-            finished.unwrap_or_else(|_| Err(Failed::Call(Failure::host_fault())))
+            finished.unwrap_or_else(|_| Err(Failed::Call(Error::in_host())))
         })
     }
 
@@ -110,23 +110,24 @@ impl Handler {
         &self,
         context: &Context,
         roots: Option<Arc<[PathBuf]>>,
-        request: impl FnOnce(Asker) -> F,
+        request: impl FnOnce(Caller) -> F,
     ) -> Result<Value, Failed>
     where
-        F: Future<Output = Result<Value, Refusal>>,
+        F: Future<Output = Result<Value, dispatch::Error>>,
     {
         let token = context.meta.get_progress_token();
         let level =
             if is_stateless(context) { context.meta.log_level() } else { *self.log_level.lock() };
         let (sender, receiver) =
             (token.is_some() || level.is_some()).then(|| mpsc::channel(QUEUED_EVENTS)).unzip();
-        let asker = Asker {
-            caller: Caller { cancel: context.ct.clone(), events: sender },
+        let caller = Caller {
+            cancel: context.ct.clone(),
+            events: sender,
             roots,
-            is_polling: false,
-            place: context.extensions.get().cloned(),
+            ticket: context.extensions.get().cloned(),
+            ..Caller::default()
         };
-        let mut call = std::pin::pin!(request(asker));
+        let mut call = std::pin::pin!(request(caller));
 
         let result = match receiver {
             None => call.await,
@@ -143,8 +144,9 @@ impl Handler {
             }
         };
         result.map_err(|refusal| match refusal {
-            Refusal::Unknown(message) => Failed::Unknown(message),
-            Refusal::Failed(failure) => Failed::Call(failure),
+            dispatch::Error::Unknown(message) => Failed::Unknown(message),
+            dispatch::Error::Call(failure) => Failed::Call(failure),
+            dispatch::Error::NeedsInput(_) => Failed::refused("The client cannot be asked."),
         })
     }
 }

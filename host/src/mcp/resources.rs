@@ -15,8 +15,8 @@ impl Handler {
         let item = offer.resource(uri).map(|(resource, _)| &resource.item);
         let roots = self.roots_for(item, context, responses).await?;
         typed(
-            self.relay(context, roots, |asker| {
-                self.server.catalog.read_resource(&offer, uri, asker)
+            self.relay(context, roots, |caller| {
+                self.server.dispatcher.read_resource(&offer, uri, caller)
             })
             .await?,
         )
@@ -51,8 +51,10 @@ impl Handler {
         let template = listable[position];
         let roots = self.roots_without_asking_back(&template.item, context).await?;
         let listed: ListResourcesResult = typed(
-            self.relay(context, roots, |asker| self.server.catalog.page(template, inner, asker))
-                .await?,
+            self.relay(context, roots, |caller| {
+                self.server.dispatcher.page(template, inner, caller)
+            })
+            .await?,
         )?;
 
         page.resources.extend(listed.resources);

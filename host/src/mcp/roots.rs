@@ -12,7 +12,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 const QUESTION: &str = "roots";
 const PATIENCE: Duration = Duration::from_secs(10);
-const MOST_ROOTS: usize = 256;
+const MAX_ROOTS: usize = 256;
 
 type Paths = Arc<[PathBuf]>;
 
@@ -124,5 +124,5 @@ fn paths(answer: &ListRootsResult) -> Paths {
         let spellings = decoded.as_deref().into_iter().chain([path]);
         spellings.filter_map(|path| std::fs::canonicalize(path).ok()).next()
     };
-    answer.roots.iter().take(MOST_ROOTS).filter_map(|root| resolve(&root.uri)).collect()
+    answer.roots.iter().take(MAX_ROOTS).filter_map(|root| resolve(&root.uri)).collect()
 }

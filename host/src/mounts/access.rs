@@ -2,15 +2,15 @@
 
 use super::file::{Allowance, OpenFile};
 use super::{
-    Denial, Fault, View, beneath, fault::Result, read_ahead::Announced, resolve::Resolved,
+    Denial, Error, View, beneath, error::Result, read_ahead::Announced, resolve::Resolved,
 };
 use rustix::fs::{FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 use std::{sync::Arc, time::SystemTime};
 
 /// A guest could otherwise fill the audit log and the host's memory with refusals.
-const MOST_DENIALS: usize = 16;
-const MOST_QUOTED_CHARS: usize = 300;
+const MAX_DENIALS: usize = 16;
+const MAX_QUOTED_CHARS: usize = 300;
 
 pub struct Access {
     pub(super) view: View,
@@ -50,6 +50,11 @@ impl Access {
         }
     }
 
+    /// Whether this call has changed anything, after which it cannot be run again.
+    pub fn has_changed(&self) -> bool {
+        self.allowance.is_used()
+    }
+
     pub fn view(&self) -> &View {
         &self.view
     }
@@ -71,10 +76,10 @@ impl Access {
     pub fn real_path(&self, path: &str) -> Result<String> {
         let found = self.view.resolve(path, true)?;
         match found.visible() {
-            Ok(_) | Err(Fault::Os(Errno::NOENT) | Fault::Denied(Denial::Unlisted { .. })) => {
+            Ok(_) | Err(Error::Os(Errno::NOENT) | Error::Denied(Denial::Unlisted { .. })) => {
                 Ok(found.path)
             }
-            Err(fault) => Err(fault),
+            Err(error) => Err(error),
         }
     }
 
@@ -84,7 +89,7 @@ impl Access {
         found.visible()?;
         let target = found.link_target()?;
         match self.real_path(path) {
-            Err(denied @ Fault::Denied(_)) => Err(denied),
+            Err(denied @ Error::Denied(_)) => Err(denied),
             _ => Ok(target),
         }
     }
@@ -132,16 +137,16 @@ impl Access {
         Ok(Arc::new(OpenFile::new(handle, found.path, flags, stat.st_size as u64, slot)))
     }
 
-    /// Words a fault for the model, and keeps it for the audit log if it is a denial.
-    pub fn explain(&mut self, action: &str, path: &str, fault: &Fault) -> String {
-        let path: String = path.chars().take(MOST_QUOTED_CHARS).collect();
-        let mut message = format!("cannot {action} {path}: {fault}");
-        match fault {
-            Fault::Os(_) | Fault::Denied(Denial::Unlisted { exists: false, .. }) => {}
-            Fault::Denied(Denial::Unlisted { .. }) => {
+    /// Words a error for the model, and keeps it for the audit log if it is a denial.
+    pub fn explain(&mut self, action: &str, path: &str, error: &Error) -> String {
+        let path: String = path.chars().take(MAX_QUOTED_CHARS).collect();
+        let mut message = format!("cannot {action} {path}: {error}");
+        match error {
+            Error::Os(_) | Error::Denied(Denial::Unlisted { exists: false, .. }) => {}
+            Error::Denied(Denial::Unlisted { .. }) => {
                 self.keep(format!("cannot {action} {path}: its extension is not allowed"), None);
             }
-            Fault::Denied(_) => {
+            Error::Denied(_) => {
                 let for_model = format!("Access denied: {message}. {}", self.allowed_directories());
                 self.keep(message, Some(for_model.clone()));
                 message = for_model;
@@ -162,13 +167,13 @@ impl Access {
 
     /// Keeps a denial that is not about a file.
     pub fn note(&mut self, message: &str) {
-        let message = &message[..message.floor_char_boundary(4 * MOST_QUOTED_CHARS)];
+        let message = &message[..message.floor_char_boundary(4 * MAX_QUOTED_CHARS)];
         self.keep(message.into(), Some(message.into()));
     }
 
     fn keep(&mut self, message: String, for_model: Option<String>) {
         let denied = Denied { message, for_model };
-        if self.denied.len() < MOST_DENIALS && !self.denied.contains(&denied) {
+        if self.denied.len() < MAX_DENIALS && !self.denied.contains(&denied) {
             self.denied.push(denied);
         }
     }

@@ -1,6 +1,6 @@
 //! Creates directories, removes names and sets times.
 
-use super::{Access, Denial, Fault, fault::Result, paths, resolve};
+use super::{Access, Denial, Error, error::Result, paths, resolve};
 use rustix::fs::{AtFlags, FileType, Mode, Timestamps};
 use rustix::io::Errno;
 
@@ -24,7 +24,7 @@ impl Access {
         let lacks_a_parent = |end: usize| {
             matches!(
                 self.view.resolve(&path[..end], true),
-                Err(Fault::Os(Errno::NOENT) | Fault::Denied(Denial::Unlisted { .. }))
+                Err(Error::Os(Errno::NOENT) | Error::Denied(Denial::Unlisted { .. }))
             )
         };
         // By halving, as the guest cannot be interrupted here.
@@ -51,7 +51,7 @@ impl Access {
             wanted.push(next);
         }
         wanted.iter().try_for_each(|path| match self.create_directory(path) {
-            Err(Fault::Os(Errno::EXIST)) => Ok(()),
+            Err(Error::Os(Errno::EXIST)) => Ok(()),
             outcome => outcome,
         })
     }

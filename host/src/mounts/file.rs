@@ -1,6 +1,6 @@
 //! An open file, and the allowances that bound what one call does with files.
 
-use super::{Denial, fault::Result};
+use super::{Denial, error::Result};
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 use std::os::{fd::OwnedFd, unix::fs::FileExt};
@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 /// Keeps one call from using up the process's descriptors.
-const MOST_DESCRIPTORS: u64 = 128;
+const MAX_DESCRIPTORS: u64 = 128;
 /// Empty files cost no quota, but a disk has only so many inodes.
-const MOST_NEW_NAMES: u64 = 10_000;
+const MAX_NEW_NAMES: u64 = 10_000;
 /// Bounds what one host call allocates.
-const MOST_BYTES_PER_READ: usize = 16 << 20;
+const MAX_BYTES_PER_READ: usize = 16 << 20;
 
 pub struct Allowance {
     quota: u64,
@@ -44,8 +44,12 @@ impl Allowance {
         })
     }
 
+    pub fn is_used(&self) -> bool {
+        self.written.load(Relaxed) + self.new_names.load(Relaxed) > 0
+    }
+
     pub fn take_descriptor(self: &Arc<Self>) -> Result<Slot> {
-        spend(&self.descriptors, 1, MOST_DESCRIPTORS, Denial::TooMany("hold 128 open files"))?;
+        spend(&self.descriptors, 1, MAX_DESCRIPTORS, Denial::TooMany("hold 128 open files"))?;
         Ok(Slot(self.clone()))
     }
 
@@ -53,7 +57,7 @@ impl Allowance {
         spend(
             &self.new_names,
             1,
-            MOST_NEW_NAMES,
+            MAX_NEW_NAMES,
             Denial::TooMany("create 10,000 files and directories"),
         )
     }
@@ -96,7 +100,7 @@ impl OpenFile {
 
     /// One read: empty only at the end of the file.
     pub fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(length.min(MOST_BYTES_PER_READ));
+        let mut bytes = Vec::with_capacity(length.min(MAX_BYTES_PER_READ));
         if length > 0 {
             rustix::io::pread(&self.handle, rustix::buffer::spare_capacity(&mut bytes), offset)?;
         }
@@ -107,7 +111,7 @@ impl OpenFile {
     /// Reads no further than the size seen at opening, which saves the read that finds the end.
     pub fn read_known(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
         let left = usize::try_from(self.size_at_open.saturating_sub(offset)).unwrap_or(usize::MAX);
-        let length = length.min(left).min(MOST_BYTES_PER_READ);
+        let length = length.min(left).min(MAX_BYTES_PER_READ);
         let mut bytes = self.read(offset, length)?;
         while bytes.len() < length {
             match self.read(offset + bytes.len() as u64, length - bytes.len())? {

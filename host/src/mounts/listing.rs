@@ -1,6 +1,6 @@
 //! Streams a directory's visible entries, without a stat for each.
 
-use super::{Access, View, beneath, fault::Result, file::Slot, paths};
+use super::{Access, View, beneath, error::Result, file::Slot, paths};
 use rustix::fs::{AtFlags, Dir, FileType, Mode};
 use rustix::io::Errno;
 

@@ -6,7 +6,7 @@
 mod access;
 mod beneath;
 mod change;
-mod fault;
+mod error;
 mod file;
 mod judge;
 mod listing;
@@ -24,7 +24,7 @@ mod view;
 pub mod wasi;
 
 pub use access::{Access, Denied, Metadata};
-pub use fault::{Denial, Fault};
+pub use error::{Denial, Error};
 pub use listing::Listing;
 pub use patterns::{DEFAULT_HIDE, DEFAULT_PROTECT, check_pattern};
 pub use reserved::Reserved;
@@ -98,3 +98,6 @@ impl Mounts {
         self.all.iter()
     }
 }
+
+#[derive(Default)]
+pub struct ChangeSet;

@@ -1,13 +1,13 @@
 //! Reads part of a file in one step. A search does this for every file, so system calls count.
 
 use super::access::Opened;
-use super::{Access, View, beneath, fault::Result, paths, resolve};
+use super::{Access, View, beneath, error::Result, paths, resolve};
 use rustix::fs::{AtFlags, FileType, OFlags};
 use rustix::io::Errno;
 use std::os::fd::AsFd;
 
 /// Larger files take longer to read than to open the long way.
-const MOST_SMALL_BYTES: usize = 1 << 20;
+const MAX_SMALL_BYTES: usize = 1 << 20;
 
 impl Access {
     /// Up to `length` bytes from `offset`, and the file's size.
@@ -47,7 +47,7 @@ impl View {
         let hint = rustix::fs::statat(mount, relative, AtFlags::SYMLINK_NOFOLLOW).ok()?;
         let size = usize::try_from(hint.st_size)
             .ok()
-            .filter(|size| *size <= length.min(MOST_SMALL_BYTES))?;
+            .filter(|size| *size <= length.min(MAX_SMALL_BYTES))?;
         if FileType::from_raw_mode(hint.st_mode) != FileType::RegularFile {
             return None;
         }

@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 use std::sync::{Arc, LazyLock};
 use tokio::sync::Semaphore;
 
-const MOST_FILES: usize = 256;
-const MOST_FILE_BYTES: usize = 64 << 10;
-const MOST_HELD_BYTES: usize = 2 << 20;
+const MAX_FILES: usize = 256;
+const MAX_FILE_BYTES: usize = 64 << 10;
+const MAX_HELD_BYTES: usize = 2 << 20;
 
 /// More threads than this would only hold memory. One is allowed even on one core, to fill the
 /// waits for a disk.
@@ -38,7 +38,7 @@ impl Access {
             return None;
         }
         let permit = THREADS.try_acquire().ok()?;
-        paths.truncate(MOST_FILES);
+        paths.truncate(MAX_FILES);
         paths.retain(|path| resolve::check_length(path).is_ok());
         let files = self.announced.0.clone();
         *files.lock() = paths.into_iter().rev().map(|path| File { path, contents: None }).collect();
@@ -46,8 +46,8 @@ impl Access {
         Some(move || {
             let (mut index, mut held) = (0, 0);
             let path_at = |index| files.lock().get(index).map(|file: &File| file.path.clone());
-            while let Some(path) = path_at(index).filter(|_| held < MOST_HELD_BYTES) {
-                let contents = view.read_small(&path, MOST_FILE_BYTES);
+            while let Some(path) = path_at(index).filter(|_| held < MAX_HELD_BYTES) {
+                let contents = view.read_small(&path, MAX_FILE_BYTES);
                 held += contents.as_ref().map_or(0, Vec::len);
                 if let Some(file) = files.lock().get_mut(index) {
                     file.contents = contents;

@@ -2,16 +2,16 @@
 //! no move of a parent uncovers, plants or redirects anything.
 
 use super::resolve::Resolved;
-use super::{Access, Denial, View, beneath, fault::Result, paths};
+use super::{Access, Denial, View, beneath, error::Result, paths};
 use rustix::fs::{AtFlags, Dir, FileType, Mode, RenameFlags};
 use rustix::io::Errno;
 use std::ffi::CStr;
 use std::os::fd::{AsFd, BorrowedFd};
 
 /// Other changes wait while a directory's contents are judged.
-const MOST_MOVED_NAMES: usize = 100_000;
+const MAX_MOVED_NAMES: usize = 100_000;
 /// Each level holds a descriptor and a frame.
-const MOST_MOVED_DEPTH: usize = 64;
+const MAX_MOVED_DEPTH: usize = 64;
 const TOO_BIG: Denial = Denial::TooMany("move a directory of at most 100,000 names and 64 levels");
 
 impl Access {
@@ -68,7 +68,7 @@ impl Survey<'_> {
                 let target = rustix::fs::readlinkat(parent, name, Vec::new())?;
                 self.link(&target.to_string_lossy(), suffix)
             }
-            FileType::Directory if depth > MOST_MOVED_DEPTH => Err(TOO_BIG.into()),
+            FileType::Directory if depth > MAX_MOVED_DEPTH => Err(TOO_BIG.into()),
             FileType::Directory => {
                 let handle =
                     rustix::fs::openat(parent, name, beneath::READ_DIRECTORY, Mode::empty())?;
@@ -92,7 +92,7 @@ impl Survey<'_> {
         depth: usize,
     ) -> Result<()> {
         self.names += 1;
-        if self.names > MOST_MOVED_NAMES {
+        if self.names > MAX_MOVED_NAMES {
             return Err(TOO_BIG.into());
         }
         let kind = FileType::from_raw_mode(
@@ -130,7 +130,7 @@ impl Survey<'_> {
         by_name
             && match self.view.resolve(path, true) {
                 Ok(found) => found.changeable(found.kind().unwrap_or(FileType::Symlink)).is_ok(),
-                Err(fault) => fault == Errno::NOENT.into(),
+                Err(error) => error == Errno::NOENT.into(),
             }
     }
 }

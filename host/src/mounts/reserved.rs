@@ -4,7 +4,7 @@ use super::paths;
 use std::path::{Path, PathBuf};
 
 /// As many as Linux follows.
-pub const MOST_LINKS: usize = 40;
+pub const MAX_LINKS: usize = 40;
 
 /// All paths are folded and have no link before their last name.
 #[derive(Debug, Default, Clone)]
@@ -31,7 +31,7 @@ impl Reserved {
     /// start would load something else. Gives the place.
     pub(super) fn pin(&mut self, path: &Path) -> String {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        let mut links_left = MOST_LINKS;
+        let mut links_left = MAX_LINKS;
         let place = key(&self.follow(PathBuf::new(), &path, &mut links_left));
         self.pinned.push(place.clone());
         place

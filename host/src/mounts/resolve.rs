@@ -4,22 +4,22 @@
 //! none, so a link that is swapped in meanwhile makes the operation fail, not stray.
 
 use super::beneath::{self, Directory};
-use super::{Denial, View, fault::Result, judge::Judge, paths, reserved::MOST_LINKS};
+use super::{Denial, View, error::Result, judge::Judge, paths, reserved::MAX_LINKS};
 use rustix::fs::{AtFlags, FileType, Stat};
 use rustix::io::Errno;
 use std::os::fd::AsFd;
 
 /// Both bound the work of one resolution, during which the guest cannot be interrupted.
-const MOST_PATH_BYTES: usize = 4096;
-const MOST_DEPTH: usize = 256;
+const MAX_PATH_BYTES: usize = 4096;
+const MAX_DEPTH: usize = 256;
 
 pub fn check_length(path: &str) -> Result<()> {
-    if path.len() > MOST_PATH_BYTES { Err(Errno::NAMETOOLONG.into()) } else { Ok(()) }
+    if path.len() > MAX_PATH_BYTES { Err(Errno::NAMETOOLONG.into()) } else { Ok(()) }
 }
 
 pub fn check_depth(below_mount: &str) -> Result<()> {
     let depth = below_mount.bytes().filter(|byte| *byte == b'/').count();
-    if depth > MOST_DEPTH { Err(Errno::NAMETOOLONG.into()) } else { Ok(()) }
+    if depth > MAX_DEPTH { Err(Errno::NAMETOOLONG.into()) } else { Ok(()) }
 }
 
 /// A path without links whose parents are visible. Its last name is not judged yet.
@@ -161,7 +161,7 @@ impl Walk<'_> {
 
     fn follow(&mut self, target: &str) -> Result<()> {
         self.links += 1;
-        if self.links > MOST_LINKS {
+        if self.links > MAX_LINKS {
             return Err(Errno::LOOP.into());
         }
         if let Ok(judge) = self.view.judge_of(&self.here) {

@@ -2,7 +2,7 @@
 
 use super::file::{OpenFile, Slot};
 use super::resolve::Resolved;
-use super::{Access, Denial, beneath, fault::Result, rename};
+use super::{Access, Denial, beneath, error::Result, rename};
 use rustix::fs::{AtFlags, FileType, Gid, Mode, OFlags, Uid};
 use rustix::io::Errno;
 use std::hash::{BuildHasher, RandomState};

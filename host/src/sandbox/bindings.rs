@@ -21,11 +21,11 @@ wasmtime::component::bindgen!({
 
 pub use enclos::plugin::context::Level;
 pub use enclos::plugin::types::{Body, Content, Media, ResourceContents};
-pub use enclos::plugin::{context, database, files};
+pub use enclos::plugin::{context, database, files, history};
 pub use exports::enclos::plugin::prompts::{Message, Role};
 pub use exports::enclos::plugin::{prompts, resources, tools};
 
 pub struct Connection(pub std::sync::Arc<crate::database::Database>);
 
 /// The newest version of `enclos:plugin` that this host knows.
-pub const VERSION: [u64; 3] = [1, 0, 0];
+pub const VERSION: [u64; 3] = [1, 1, 0];

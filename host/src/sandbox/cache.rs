@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use wasmtime::{Engine, component::Component};
 
 /// Beyond this the oldest entries go. Each rebuild of a watched plugin adds one.
-const MOST_BYTES: u64 = 2 << 30;
+const MAX_BYTES: u64 = 2 << 30;
 
 /// The CRC-32 of any bytes followed by their own CRC-32.
 const CRC_OF_INTACT: u32 = 0x2144_df1c;
@@ -126,7 +126,7 @@ fn prune(directory: &Path) -> Result<()> {
     let mut total = 0;
     for (path, metadata) in entries {
         total += metadata.len();
-        if total > MOST_BYTES {
+        if total > MAX_BYTES {
             fs::remove_file(path)?;
         }
     }

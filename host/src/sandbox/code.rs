@@ -7,7 +7,7 @@ use std::{borrow::Cow, io::Read, path::Path};
 use wasmtime::wasmparser::{Parser, Payload};
 
 /// Compiling takes time and memory in proportion. A Python guest is about 20 MiB.
-const MOST_BYTES: u64 = 128 << 20;
+const MAX_BYTES: u64 = 128 << 20;
 
 pub struct Code {
     pub(super) wasm: Cow<'static, [u8]>,
@@ -24,12 +24,12 @@ impl Code {
     pub fn read(path: &Path) -> Result<Self> {
         let metadata = path.metadata().context("cannot read it")?;
         ensure!(metadata.is_file(), "it is not a regular file");
-        let mut wasm = Vec::with_capacity(metadata.len().min(MOST_BYTES) as usize);
+        let mut wasm = Vec::with_capacity(metadata.len().min(MAX_BYTES) as usize);
         let file = std::fs::File::open(path).context("cannot read it")?;
-        if metadata.len() > MOST_BYTES
-            || file.take(MOST_BYTES + 1).read_to_end(&mut wasm)? as u64 > MOST_BYTES
+        if metadata.len() > MAX_BYTES
+            || file.take(MAX_BYTES + 1).read_to_end(&mut wasm)? as u64 > MAX_BYTES
         {
-            bail!("it is larger than the {} that a plugin may be", bytesize::ByteSize(MOST_BYTES));
+            bail!("it is larger than the {} that a plugin may be", bytesize::ByteSize(MAX_BYTES));
         }
         let docs = inspect(&wasm)?;
         let sha256 = Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();

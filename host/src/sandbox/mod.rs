@@ -4,25 +4,26 @@ mod bindings;
 mod cache;
 mod code;
 mod engine;
-mod failure;
+mod error;
 mod imports;
 mod limits;
 mod plain;
 mod printed;
 mod program;
+mod questions;
 mod schedule;
 mod state;
 
 pub use bindings::{Body, Content, Level, Media, Message, ResourceContents, Role};
 pub use cache::Cache;
 pub use code::Code;
-pub use failure::{Failure, FailureKind};
-pub use limits::{Limits, MOST_REPLY_BYTES};
-pub use printed::one_line;
+pub use error::{Error, ErrorKind};
+pub use limits::{Limits, MAX_REPLY_BYTES};
 pub use program::{Answer, Definitions, Program, Request};
+pub use questions::{Answers, Dialogue, Question, Questions};
 
 use crate::database::Database;
-use crate::mounts::{Denied, View};
+use crate::mounts::{ChangeSet, Denied, View};
 use anyhow::{Result, anyhow};
 use futures::FutureExt;
 use schedule::Scheduler;
@@ -30,7 +31,7 @@ use state::State;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
-use tokio::sync::{Mutex, OwnedMutexGuard, OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use wasmtime::{Engine, component::Linker};
 
@@ -46,14 +47,34 @@ pub struct Grant {
     pub databases: Arc<[Arc<Database>]>,
     pub settings: Arc<str>,
     pub limits: Limits,
-    pub takes_turns: bool,
+    /// It never runs at the same time as another call that is exclusive.
+    pub is_exclusive: bool,
+    pub may_ask: bool,
+    pub may_sample: bool,
 }
 
-/// The call's line to whoever asked for it.
-#[derive(Clone, Default)]
-pub struct Caller {
+/// One run of a plugin.
+pub struct Call {
+    pub request: Request,
+    pub grant: Grant,
     pub cancel: CancellationToken,
     pub events: Option<mpsc::Sender<Event>>,
+    pub dialogue: Dialogue,
+}
+
+impl Call {
+    /// With no client to tell or to ask.
+    pub fn unattended(grant: Grant, request: Request) -> Self {
+        let (cancel, events, dialogue) = Default::default();
+        Self { request, grant, cancel, events, dialogue }
+    }
+}
+
+/// What all the runs behind one request share: a replay, and any call made from inside another.
+pub struct Scope {
+    pub deadline: Instant,
+    pub changes: Arc<ChangeSet>,
+    _slot: Option<OwnedSemaphorePermit>,
 }
 
 pub enum Event {
@@ -62,20 +83,15 @@ pub enum Event {
 }
 
 pub struct Outcome {
-    pub answer: Result<Answer, Failure>,
+    pub answer: Result<Answer, Error>,
     pub denied: Vec<Denied>,
+    pub questions: Questions,
 }
 
-impl From<Failure> for Outcome {
-    fn from(failure: Failure) -> Self {
-        Self { answer: Err(failure), denied: Vec::new() }
+impl From<Error> for Outcome {
+    fn from(error: Error) -> Self {
+        Self { answer: Err(error), denied: Vec::new(), questions: Questions::new() }
     }
-}
-
-/// Leave to run one call.
-pub struct Admission {
-    turn: Option<OwnedMutexGuard<()>>,
-    seat: Option<OwnedSemaphorePermit>,
 }
 
 pub struct Sandbox {
@@ -83,8 +99,7 @@ pub struct Sandbox {
     linker: OnceLock<wasmtime::Result<Linker<State>>>,
     cache: Cache,
     scheduler: Arc<Scheduler>,
-    seats: Arc<Semaphore>,
-    turn: Arc<Mutex<()>>,
+    slots: Arc<Semaphore>,
 }
 
 impl Sandbox {
@@ -95,8 +110,7 @@ impl Sandbox {
             linker: OnceLock::new(),
             cache,
             scheduler: Scheduler::new(engine.clone()),
-            seats: Arc::new(Semaphore::new(max_calls as usize)),
-            turn: Arc::default(),
+            slots: Arc::new(Semaphore::new(max_calls as usize)),
             engine,
         })
     }
@@ -121,17 +135,20 @@ impl Sandbox {
         linker.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
-    pub async fn run(
-        &self,
-        Admission { turn, seat }: Admission,
-        program: Arc<Program>,
-        request: Request,
-        grant: Grant,
-        caller: Caller,
-    ) -> Outcome {
+    /// Waits for one of the `--max-calls` slots. The time limit starts when it has one.
+    pub async fn admit(&self, limits: &Limits, changes: ChangeSet) -> Arc<Scope> {
+        let _slot = self.slots.clone().acquire_owned().await.ok();
+        Arc::new(Scope {
+            deadline: Instant::now() + limits.timeout,
+            changes: changes.into(),
+            _slot,
+        })
+    }
+
+    pub async fn run(&self, scope: &Arc<Scope>, program: Arc<Program>, call: Call) -> Outcome {
+        let Call { request, grant, cancel, events, dialogue } = call;
         let (limits, may_block) = (grant.limits, grant.view.may_block());
-        let deadline = Instant::now() + limits.timeout;
-        let mut store = State::new(grant, deadline, caller.events).into_store(&self.engine);
+        let mut store = State::new(grant, scope.clone(), events, dialogue).into_store(&self.engine);
         let slow = store.data().slow.clone();
         // Dropping `stop` stops the call, also if this future is dropped.
         let (stop, stopped) = oneshot::channel::<()>();
@@ -139,37 +156,32 @@ impl Sandbox {
         let call = Box::pin(async move {
             let answer = tokio::select! {
                 biased;
-                _ = stopped => Err(Failure::cancelled()),
+                _ = stopped => Err(Error::cancelled()),
                 result = AssertUnwindSafe(program.invoke(&mut store, request)).catch_unwind() => {
-                    result.map_err(|_| Failure::host_fault()).and_then(|result| Failure::sort(result, store.data()))
+                    result.map_err(|_| Error::in_host()).and_then(|result| Error::classify(result, store.data()))
                 }
             };
-            let denied = store.data_mut().release();
-            drop(turn);
-            // Wiping the instance's memory can wait until the reply is on its way.
-            tokio::spawn(async move { drop((store, seat)) });
-            Outcome { answer, denied }
+            let outcome = store.data_mut().finish(answer);
+            // Wiping the instance's memory can wait until the reply is on its way. The slot stands
+            // for a place in wasmtime's pool, so it is held until then.
+            let scope = store.data().scope.clone();
+            tokio::spawn(async move { drop((store, scope)) });
+            outcome
         });
         let mut running = std::pin::pin!(self.scheduler.run(call, &slow, may_block));
 
-        let failure = tokio::select! {
+        let error = tokio::select! {
             biased;
-            outcome = &mut running => return outcome.unwrap_or_else(|| Failure::host_fault().into()),
-            () = caller.cancel.cancelled() => Failure::cancelled(),
-            () = tokio::time::sleep_until(deadline.into()) => Failure::timed_out(&limits),
+            outcome = &mut running => return outcome.unwrap_or_else(|| Error::in_host().into()),
+            () = cancel.cancelled() => Error::cancelled(),
+            () = tokio::time::sleep_until(scope.deadline.into()) => Error::timed_out(&limits),
         };
         drop(stop);
         match tokio::time::timeout(STOP_GRACE, running).await {
             // It finished in the last instant, and may have changed a file.
             Ok(Some(finished @ Outcome { answer: Ok(_), .. })) => finished,
-            Ok(Some(Outcome { denied, .. })) => Outcome { answer: Err(failure), denied },
-            _ => failure.into(),
+            Ok(Some(Outcome { denied, .. })) => Outcome { denied, ..error.into() },
+            _ => error.into(),
         }
-    }
-
-    /// The turn comes first, so that calls waiting for it keep no seat from others.
-    pub async fn admit(&self, takes_turns: bool) -> Admission {
-        let turn = if takes_turns { Some(self.turn.clone().lock_owned().await) } else { None };
-        Admission { turn, seat: self.seats.clone().acquire_owned().await.ok() }
     }
 }

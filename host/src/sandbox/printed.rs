@@ -1,13 +1,14 @@
 //! A guest's stdout, stderr and log lines. They go to the server's log, never to its stdout.
 
+use crate::text::one_line;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
-const MOST_LINES: usize = 200;
-const MOST_LINE_BYTES: usize = 1000;
+const MAX_LINES: usize = 200;
+const MAX_LINE_BYTES: usize = 1000;
 /// Enough for a panic's message or the end of a traceback.
 const TAIL_BYTES: usize = 1000;
 
@@ -28,7 +29,7 @@ impl Printed {
 
     /// Counts a line from the `log` function, and gives it cut to size if it is within the cap.
     pub fn admit<'a>(&self, message: &'a str) -> Option<&'a str> {
-        self.0.lock().count_line().then(|| &message[..message.floor_char_boundary(MOST_LINE_BYTES)])
+        self.0.lock().count_line().then(|| &message[..message.floor_char_boundary(MAX_LINE_BYTES)])
     }
 
     pub fn flush(&self) {
@@ -46,10 +47,10 @@ impl Inner {
         self.tail.extend(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
         self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
-            if self.lines > MOST_LINES {
+            if self.lines > MAX_LINES {
                 break;
             }
-            self.line.extend(piece.iter().take(MOST_LINE_BYTES - self.line.len()));
+            self.line.extend(piece.iter().take(MAX_LINE_BYTES - self.line.len()));
             if piece.ends_with(b"\n") {
                 self.end_line();
             }
@@ -69,27 +70,14 @@ impl Inner {
 
     fn count_line(&mut self) -> bool {
         self.lines = self.lines.saturating_add(1);
-        if self.lines == MOST_LINES + 1 {
+        if self.lines == MAX_LINES + 1 {
             tracing::warn!(
                 "{}: the rest of this call's output is left out of the log",
                 self.plugin
             );
         }
-        self.lines <= MOST_LINES
+        self.lines <= MAX_LINES
     }
-}
-
-/// Escapes control characters, so that a stranger's text can neither forge a line nor steer a terminal.
-pub fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() {
-            line.extend(character.escape_default())
-        } else {
-            line.push(character)
-        }
-    }
-    line
 }
 
 impl IsTerminal for Printed {

@@ -11,7 +11,7 @@ use wasmtime::Store;
 use wasmtime::component::{Component, InstancePre, Linker};
 
 /// Definitions stay in memory, and go to the model whole.
-const MOST_DEFINITION_BYTES: usize = 4 << 20;
+const MAX_DEFINITION_BYTES: usize = 4 << 20;
 
 pub enum Request {
     Describe,
@@ -179,7 +179,7 @@ impl Program {
 fn parse_definitions([tools, resources, prompts]: &[String; 3]) -> Result<Definitions> {
     let parse = |json: &str, interface: &str| {
         anyhow::ensure!(
-            json.len() <= MOST_DEFINITION_BYTES,
+            json.len() <= MAX_DEFINITION_BYTES,
             "{interface}.describe gave more than 4 MiB"
         );
         serde_json::from_str(json)

@@ -4,7 +4,7 @@
 //! block starts on the thread that read its request, and moves to one of its own only if it is
 //! still computing after a few milliseconds.
 
-use crate::allocator;
+use crate::os::allocator;
 use std::future::poll_fn;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock, Weak};

@@ -1,9 +1,9 @@
 //! What the host keeps for one call.
 
-use super::failure::OverMemory;
+use super::error::OverMemory;
 use super::printed::Printed;
-use super::{Event, Grant};
-use crate::mounts::{Access, Denied};
+use super::{Answer, Dialogue, Error, Event, Grant, Outcome, Scope};
+use crate::mounts::Access;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -13,13 +13,15 @@ use wasmtime::{Engine, ResourceLimiter, Store, UpdateDeadline};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 // Each of these is memory that a guest makes the host allocate, beyond its own limit.
-pub const MOST_BYTES_PER_HOST_CALL: usize = 32 << 20;
-pub const MOST_HANDLES: usize = 4096;
-const MOST_RANDOM_BYTES: u64 = 1 << 20;
+pub const MAX_BYTES_PER_HOST_CALL: usize = 32 << 20;
+pub const MAX_HANDLES: usize = 4096;
+const MAX_RANDOM_BYTES: u64 = 1 << 20;
 
 pub struct State {
     pub grant: Grant,
     pub deadline: Instant,
+    pub scope: Arc<Scope>,
+    pub dialogue: Dialogue,
     pub access: Access,
     pub table: ResourceTable,
     pub printed: Printed,
@@ -39,18 +41,25 @@ pub struct Progress {
 }
 
 impl State {
-    pub fn new(grant: Grant, deadline: Instant, events: Option<mpsc::Sender<Event>>) -> Self {
+    pub fn new(
+        grant: Grant,
+        scope: Arc<Scope>,
+        events: Option<mpsc::Sender<Event>>,
+        dialogue: Dialogue,
+    ) -> Self {
         let printed = Printed::new(grant.plugin.clone());
         // No environment, arguments or stdin. The preopens are `mounts::wasi`'s business.
         let mut wasi = WasiCtx::builder();
-        wasi.stdout(printed.clone()).stderr(printed.clone()).max_random_size(MOST_RANDOM_BYTES);
+        wasi.stdout(printed.clone()).stderr(printed.clone()).max_random_size(MAX_RANDOM_BYTES);
         wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
         let mut table = ResourceTable::new();
-        table.set_max_capacity(MOST_HANDLES);
+        table.set_max_capacity(MAX_HANDLES);
         Self {
             access: Access::new(grant.view.clone(), grant.limits.max_write),
             grant,
-            deadline,
+            deadline: scope.deadline,
+            scope,
+            dialogue,
             table,
             printed,
             events,
@@ -65,8 +74,8 @@ impl State {
     pub fn into_store(self, engine: &Engine) -> Store<Self> {
         let mut store = Store::new(engine, self);
         store.limiter(|state| state);
-        store.set_hostcall_fuel(MOST_BYTES_PER_HOST_CALL);
-        store.set_max_component_handles(MOST_HANDLES);
+        store.set_hostcall_fuel(MAX_BYTES_PER_HOST_CALL);
+        store.set_max_component_handles(MAX_HANDLES);
         // Yielding is what lets the call be moved to another thread, or dropped.
         store.epoch_deadline_callback(|store| {
             store.data().slow.store(true, Ordering::SeqCst);
@@ -78,11 +87,12 @@ impl State {
     }
 
     /// Closes files, discards staged ones and stops queries, ahead of the reply.
-    pub fn release(&mut self) -> Vec<Denied> {
+    pub fn finish(&mut self, answer: Result<Answer, Error>) -> Outcome {
         self.table = ResourceTable::new();
         self.events = None;
         self.printed.flush();
-        self.access.take_denied()
+        let questions = std::mem::take(&mut self.dialogue.unanswered);
+        Outcome { answer, denied: self.access.take_denied(), questions }
     }
 
     /// The limit is on the sum, since a component can have several memories and tables.

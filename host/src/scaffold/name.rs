@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
-const MOST_BYTES: usize = 64;
+const MAX_BYTES: usize = 64;
 /// The crates that a Rust project carries, and the one name that npm refuses.
 const TAKEN: [&str; 3] = ["enclos_sdk", "enclos_sdk_macros", "node_modules"];
 
@@ -24,9 +24,9 @@ impl Name {
         ensure!(
             typed.starts_with(|first: char| first.is_ascii_alphabetic())
                 && typed.bytes().all(is_allowed)
-                && typed.len() <= MOST_BYTES,
+                && typed.len() <= MAX_BYTES,
             "{typed:?} cannot be a project's name\n  help: start with a letter, and use at most \
-             {MOST_BYTES} ASCII letters, digits, `-` and `_`"
+             {MAX_BYTES} ASCII letters, digits, `-` and `_`"
         );
         let name = Self { package: typed.to_ascii_lowercase(), typed };
         ensure!(

@@ -31,6 +31,11 @@ pub fn max_chars() -> usize {
     host::max_chars() as usize
 }
 
+/// How many bytes of text the operator wants in one reply. Give a cursor for the rest.
+pub fn page_bytes() -> usize {
+    host::page_bytes() as usize
+}
+
 /// How many characters of text one reply may hold. The host cuts what is over.
 pub fn max_reply_chars() -> usize {
     host::max_reply_chars() as usize

@@ -63,6 +63,27 @@ pub fn create_directories(path: &str) -> Result<(), Error> {
     Ok(host::create_directories(path)?)
 }
 
+/// Adds to the end of a file, and syncs it. A missing file is created, with its parents.
+pub fn append(path: &str, bytes: &[u8]) -> Result<(), Error> {
+    Ok(host::append(path, bytes)?)
+}
+
+/// Copies a file or a directory. Fails if `destination` exists. Gives the links and special files
+/// that it left out.
+pub fn copy(source: &str, destination: &str) -> Result<Vec<String>, Error> {
+    Ok(host::copy(source, destination)?)
+}
+
+/// Removes a file, a link or an empty directory.
+pub fn remove(path: &str) -> Result<(), Error> {
+    Ok(host::remove(path, false)?)
+}
+
+/// Like [`remove`], but a directory goes with its contents, in one step.
+pub fn remove_all(path: &str) -> Result<(), Error> {
+    Ok(host::remove(path, true)?)
+}
+
 /// A directory's visible entries, in no particular order.
 pub fn list(path: &str) -> Result<Listing, Error> {
     Ok(Listing { source: Some(host::Listing::open(path)?), batch: Vec::new().into_iter() })
@@ -99,13 +120,18 @@ impl StagedFile {
         Ok(Self(host::StagedFile::create(path)?))
     }
 
+    /// Like [`create`](Self::create), but committing also creates the missing parents.
+    pub fn create_with_parents(path: &str) -> Result<Self, Error> {
+        Ok(Self(host::StagedFile::create_with_parents(path)?))
+    }
+
     pub fn append(&mut self, bytes: &[u8]) -> Result<(), Error> {
         // The host bounds what one of its calls may carry.
         const PIECE: usize = 4 << 20;
         bytes.chunks(PIECE).try_for_each(|piece| Ok(self.0.write(piece)?))
     }
 
-    /// Syncs the contents and puts them in place. An existing file keeps its permission bits.
+    /// Syncs the contents and puts them in place. An existing file keeps its permissions.
     pub fn commit(self) -> Result<(), Error> {
         Ok(host::StagedFile::commit(self.0, true)?)
     }

@@ -28,6 +28,7 @@ pub mod database;
 #[doc(hidden)]
 pub mod export;
 pub mod files;
+pub mod history;
 pub mod paths;
 mod reply;
 mod schema;

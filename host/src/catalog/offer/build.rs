@@ -1,10 +1,10 @@
 //! Decides what is offered: valid, granted, let through by the filters, and not shadowed.
 
 use super::{Item, LeftOut, Offer, Prompt, Resource, Tool};
-use crate::catalog::definitions::{self, check_name, object};
+use crate::catalog::definitions::{self, Declared, check_name, object};
 use crate::catalog::{Catalog, Needs, Plugin, schema::Schema, template::Template};
 use crate::config::{self, Query, Source};
-use crate::sandbox::one_line;
+use crate::text::one_line;
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 use std::{collections::HashMap, sync::Arc};
@@ -104,7 +104,10 @@ impl Builder<'_> {
             name: DECLARED_QUERY.into(),
             description: Some(query.description.clone()),
             input_schema: query.input_schema(),
-            needs: Needs { database: true, ..Needs::default() },
+            declared: Declared {
+                needs: Needs { database: true, ..Needs::default() },
+                ..Declared::default()
+            },
             ..definitions::Tool::default()
         };
         match self.tool(plugin, &config, &query.name, definition) {
@@ -134,8 +137,8 @@ impl Builder<'_> {
                 tool.item.plugin.config.name
             )));
         }
-        let mut item = self.item(plugin, config, name, definition.name, definition.needs)?;
-        item.grant.takes_turns = definition.takes_turns;
+        let mut item = self.item(plugin, config, name, definition.name, definition.declared)?;
+        item.grant.is_exclusive = definition.is_exclusive;
         let writes = item.grant.view.places().iter().any(|place| place.writable);
         let hints = object([
             ("readOnlyHint", json!(!writes)),
@@ -180,7 +183,7 @@ impl Builder<'_> {
                 .ok_or("it needs `uri` or `uriTemplate`".to_owned())?,
         )?;
         let mut item =
-            self.item(plugin, &plugin.config, name, definition.name, definition.needs)?;
+            self.item(plugin, &plugin.config, name, definition.name, definition.declared)?;
         let is_offered = |own_name: &String| {
             self.offer.tools.iter().any(|tool| {
                 tool.item.own_name == *own_name && Arc::ptr_eq(&tool.item.plugin, plugin)
@@ -224,7 +227,7 @@ impl Builder<'_> {
             )));
         }
         let mut item =
-            self.item(plugin, &plugin.config, name, definition.name, definition.needs)?;
+            self.item(plugin, &plugin.config, name, definition.name, definition.declared)?;
         item.definition = object([
             ("name", json!(name)),
             ("title", json!(definition.title)),
@@ -240,10 +243,12 @@ impl Builder<'_> {
         config: &config::Plugin,
         name: &str,
         own_name: String,
-        needs: Needs,
+        Declared { needs, wants }: Declared,
     ) -> Result<Item, Omission> {
-        let everything = Needs { read: true, write: true, database: true };
-        let grant = self.catalog.grant(config, if plugin.is_plain() { everything } else { needs });
+        let everything = Needs { read: true, write: true, database: true, ..Needs::default() };
+        let grant = self
+            .catalog
+            .grant(config, if plugin.is_plain() { everything } else { needs.union(wants) });
         let places = grant.view.places();
         let unmet = [
             (needs.read && places.is_empty(), "a mount (--dir)"),
@@ -252,6 +257,7 @@ impl Builder<'_> {
                 "a mount that its plugin may write to (--rw, --rw-plugin)",
             ),
             (needs.database && grant.databases.is_empty(), "a database (--db)"),
+            (needs.sample && !grant.may_sample, "the client's model (`sample = true`)"),
         ];
         if let Some((_, missing)) = unmet.iter().find(|(is_unmet, _)| *is_unmet) {
             return Err(Omission::Withheld(format!("it needs {missing}")));

@@ -26,7 +26,7 @@ pub struct Item {
     /// As clients see it.
     pub name: String,
     /// As the plugin knows it.
-    pub(super) own_name: String,
+    pub own_name: String,
     pub plugin: Arc<Plugin>,
     pub grant: Grant,
     /// The MCP definition; for a tool, without its schemas.
@@ -38,7 +38,7 @@ pub struct Tool {
     pub input: Schema,
     pub output: Option<Schema>,
     /// For arguments that a call leaves out.
-    pub(super) defaults: Map<String, Value>,
+    pub defaults: Map<String, Value>,
 }
 
 pub struct Resource {
@@ -49,7 +49,7 @@ pub struct Resource {
 
 pub struct Prompt {
     pub item: Item,
-    pub(super) arguments: Vec<PromptArgument>,
+    pub arguments: Vec<PromptArgument>,
 }
 
 pub struct LeftOut {
@@ -148,7 +148,9 @@ impl Catalog {
             databases: databases.cloned().collect(),
             settings: plugin.settings.to_string().into(),
             limits: plugin.limits,
-            takes_turns: false,
+            is_exclusive: false,
+            may_ask: needs.ask,
+            may_sample: needs.sample && plugin.sample,
         }
     }
 }

@@ -3,7 +3,7 @@
 mod report;
 mod screen;
 
-use super::{print, with_catalog};
+use super::{print, startup};
 use crate::config::{Config, Grants};
 use anyhow::Result;
 use std::path::PathBuf;
@@ -22,10 +22,10 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<()> {
-        with_catalog(Config::load(&self.directories, &self.grants)?, false, 1, async |catalog| {
-            let offer = catalog.load().await?;
-            catalog.compile_all().await?;
-            let report = report::Report::new(&catalog, &offer);
+        startup::run(Config::load(&self.directories, &self.grants)?, 1, async |host| {
+            let offer = host.catalog.load().await?;
+            host.catalog.compile_all().await?;
+            let report = report::Report::new(&host, &offer);
             print(&if self.json {
                 format!("{:#}\n", serde_json::to_value(&report)?)
             } else {

@@ -1,8 +1,8 @@
 //! What `check` found. Scripts read it as JSON, so keys are only ever added.
 
-use crate::catalog::{Catalog, Item, Offer};
+use crate::catalog::{Item, Offer};
+use crate::cli::startup::{Confinement, Host};
 use crate::config::Source;
-use crate::confine::Wall;
 use crate::sandbox;
 use serde::Serialize;
 use std::path::Path;
@@ -20,7 +20,7 @@ pub struct Report<'a> {
     pub max_calls: u32,
     pub audit: Option<String>,
     pub roots: bool,
-    pub landlock: &'a Wall,
+    pub landlock: &'a Confinement,
 }
 
 /// Exactly what a call gets.
@@ -75,16 +75,22 @@ pub struct Plugin<'a> {
 pub struct Limits {
     pub max_rows: u32,
     pub max_chars: u32,
+    pub page_size: u32,
     pub timeout_ms: u64,
     pub max_memory: u64,
     pub max_write: u64,
 }
 
 impl From<sandbox::Limits> for Limits {
-    fn from(
-        sandbox::Limits { max_rows, max_chars, timeout, max_memory, max_write }: sandbox::Limits,
-    ) -> Self {
-        Self { max_rows, max_chars, timeout_ms: timeout.as_millis() as u64, max_memory, max_write }
+    fn from(limits: sandbox::Limits) -> Self {
+        Self {
+            max_rows: limits.max_rows,
+            max_chars: limits.max_chars(),
+            page_size: limits.page_bytes(),
+            timeout_ms: limits.timeout.as_millis() as u64,
+            max_memory: limits.max_memory,
+            max_write: limits.max_write,
+        }
     }
 }
 
@@ -102,7 +108,7 @@ impl<'a> Reach<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(catalog: &'a Catalog, offer: &'a Offer) -> Self {
+    pub fn new(Host { catalog, confinement, .. }: &'a Host, offer: &'a Offer) -> Self {
         let config = &catalog.config;
         let text = |path: &Path| path.display().to_string();
         let left_out = offer.left_out.iter().map(|out| LeftOut {
@@ -159,7 +165,7 @@ impl<'a> Report<'a> {
             max_calls: config.max_calls,
             audit: config.audit.as_deref().map(text),
             roots: config.roots,
-            landlock: &catalog.wall,
+            landlock: confinement,
         }
     }
 }

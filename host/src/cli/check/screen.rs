@@ -1,9 +1,9 @@
 //! The report for a person. Things that are alike share a line, so that it fits a screen.
 
 use super::report::{Limits, Mount, Reach, Report};
-use crate::confine::Right;
 use crate::mounts::{DEFAULT_HIDE, DEFAULT_PROTECT};
-use crate::sandbox::one_line;
+use crate::os::landlock::Right;
+use crate::text::one_line;
 use bytesize::ByteSize;
 use std::time::Duration;
 
@@ -157,23 +157,26 @@ fn mount(mount: &Mount) -> String {
 
 fn limits(limits: &Limits) -> String {
     format!(
-        "timeout {}, max-memory {}, max-write {}, max-rows {}, max-chars {}",
+        "timeout {}, max-memory {}, max-write {}, max-rows {}, max-chars {}, page-size {}",
         humantime::format_duration(Duration::from_millis(limits.timeout_ms)),
         ByteSize(limits.max_memory),
         ByteSize(limits.max_write),
         limits.max_rows,
         limits.max_chars,
+        limits.page_size,
     )
 }
 
 fn landlock(screen: &mut Screen, report: &Report) {
-    let wall = report.landlock;
-    if !wall.in_force {
-        return screen.line(0, &format!("Landlock: not in force ({})", wall.status));
+    let landlock = report.landlock;
+    if !landlock.in_force {
+        return screen.line(0, &format!("Landlock: not in force ({})", landlock.status));
     }
-    screen.line(0, &format!("Landlock: in force ({}); the whole process can only", wall.status));
+    screen
+        .line(0, &format!("Landlock: in force ({}); the whole process can only", landlock.status));
     for (right, paths) in group(
-        wall.rules
+        landlock
+            .rules
             .iter()
             .map(|rule| (rule.right, format!("{} ({})", rule.path.display(), rule.why))),
     ) {
@@ -186,7 +189,7 @@ fn landlock(screen: &mut Screen, report: &Report) {
         };
         screen.line(2, &format!("{verb} {paths}"));
     }
-    match &wall.tcp_ports {
+    match &landlock.tcp_ports {
         Some(ports) if ports.is_empty() => screen.line(2, "and open no TCP connection"),
         Some(ports) => screen.line(
             2,

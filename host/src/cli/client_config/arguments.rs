@@ -27,9 +27,23 @@ pub fn to_serve(directories: &[PathBuf], grants: &Grants) -> Result<Vec<String>>
         protect,
         no_default_rules,
         audit,
+        no_landlock,
+        confirm,
+        no_history,
+        history_size,
+        history_age,
+        allow_origin,
         limits,
     } = grants;
-    let LimitOverrides { max_rows, max_chars, timeout, max_memory, max_write, max_calls } = limits;
+    let LimitOverrides {
+        max_rows,
+        max_chars,
+        page_size,
+        timeout,
+        max_memory,
+        max_write,
+        max_calls,
+    } = limits;
     let list = |names: &[String]| Vec::from_iter((!names.is_empty()).then(|| names.join(",")));
     let options = [
         ("--config", each(config, |file| path(file))?),
@@ -50,6 +64,13 @@ pub fn to_serve(directories: &[PathBuf], grants: &Grants) -> Result<Vec<String>>
             "--timeout",
             Vec::from_iter(timeout.map(|time| humantime::format_duration(time.0).to_string())),
         ),
+        ("--page-size", Vec::from_iter(page_size.map(|size| size.0.to_string()))),
+        ("--history-size", Vec::from_iter(history_size.map(|size| exact_size(size.0)))),
+        (
+            "--history-age",
+            Vec::from_iter(history_age.map(|age| humantime::format_duration(age.0).to_string())),
+        ),
+        ("--allow-origin", allow_origin.clone()),
         ("--max-memory", Vec::from_iter(max_memory.map(|size| exact_size(size.0)))),
         ("--max-write", Vec::from_iter(max_write.map(|size| exact_size(size.0)))),
         ("--max-calls", Vec::from_iter(max_calls.map(|calls| calls.0.to_string()))),
@@ -58,6 +79,9 @@ pub fn to_serve(directories: &[PathBuf], grants: &Grants) -> Result<Vec<String>>
         ("--demo", demo),
         ("--no-builtins", no_builtins),
         ("--no-default-rules", no_default_rules),
+        ("--no-landlock", no_landlock),
+        ("--confirm", confirm),
+        ("--no-history", no_history),
     ];
 
     let mut arguments = vec!["serve".to_owned()];

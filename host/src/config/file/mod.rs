@@ -5,7 +5,7 @@ mod tables;
 mod text;
 
 use super::filter::Entry;
-use super::{LimitOverrides, Query, ToolFilter, locations};
+use super::{Grants, Http, LimitOverrides, Query, ToolFilter, http, locations};
 use crate::{database, mounts, suggest};
 use anyhow::Result;
 use std::collections::HashMap;
@@ -44,6 +44,31 @@ impl File {
 
     pub fn roots(&self) -> bool {
         self.document.roots
+    }
+
+    /// `grants`, with what the file says of the flags that need no checking.
+    pub fn under(&self, grants: &Grants) -> Grants {
+        let file = &self.document;
+        Grants {
+            no_landlock: grants.no_landlock || file.no_landlock,
+            confirm: grants.confirm || file.confirm,
+            no_history: grants.no_history || file.no_history,
+            history_size: grants.history_size.or(file.history_size),
+            history_age: grants.history_age.or(file.history_age),
+            ..grants.clone()
+        }
+    }
+
+    pub fn http(&self) -> Result<Http> {
+        let table = &self.document.http;
+        let token = |(name, variable): (&Spanned<String>, &Spanned<String>)| {
+            let variable = self.text.blame(variable, http::token_variable(variable.get_ref()))?;
+            Ok((name.to_string(), variable))
+        };
+        Ok(Http {
+            allow_origin: self.each(&table.allow_origin, http::origin)?,
+            tokens: in_order(&table.tokens).map(token).collect::<Result<_>>()?,
+        })
     }
 
     pub fn audit(&self) -> Result<Option<PathBuf>> {

@@ -132,6 +132,8 @@ impl File {
                 .map(|database| self.require_database(&user, database, granted.databases))
                 .collect::<Result<_>>()?;
         }
+        plugin.history = table.history.unwrap_or(plugin.history);
+        plugin.sample = table.sample;
         plugin.filter = self.filter(&table.tools, &table.deny_tools)?;
         plugin.origin = Some(self.text.origin(name));
         plugin.limits = table.limits.over(plugin.limits);

@@ -1,6 +1,7 @@
 //! The shape of `enclos.toml`.
 
-use crate::config::{LimitOverrides, queries::Param};
+use crate::config::queries::Param;
+use crate::config::units::{Age, LimitOverrides, Size};
 use serde::Deserialize;
 use std::{collections::BTreeMap, path::PathBuf};
 use toml::Spanned;
@@ -26,11 +27,24 @@ pub struct Document {
     pub deny_tools: Texts,
     pub hide: Texts,
     pub protect: Texts,
+    pub no_landlock: bool,
+    pub confirm: bool,
+    pub no_history: bool,
+    pub history_size: Option<Size<1000>>,
+    pub history_age: Option<Age>,
+    pub http: Http,
     pub limits: LimitOverrides,
     pub mounts: Named<Mount>,
     pub databases: Named<Database>,
     pub plugins: Named<Plugin>,
     pub queries: Named<Query>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case", expecting = "a table")]
+pub struct Http {
+    pub allow_origin: Texts,
+    pub tokens: Named<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -70,6 +84,8 @@ pub struct Plugin {
     pub read: Option<Texts>,
     pub write: Option<Texts>,
     pub databases: Option<Texts>,
+    pub history: Option<bool>,
+    pub sample: bool,
     pub limits: LimitOverrides,
     pub settings: toml::Table,
 }

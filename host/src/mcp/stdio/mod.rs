@@ -6,7 +6,7 @@ mod parse;
 mod streams;
 
 use super::{Server, handler::Handler, roots::Roots};
-use crate::catalog;
+use crate::dispatch;
 use anyhow::Result;
 use input::{Input, Line};
 use output::Output;
@@ -39,7 +39,7 @@ pub async fn serve(server: Server) -> Result<()> {
         output: output.clone(),
         pending: Arc::new(Semaphore::new(MOST_PENDING_KIB)),
         waiting: None,
-        calls: catalog::Line::default(),
+        calls: dispatch::Queue::default(),
         roots: handler.roots.clone(),
         closing: closing.clone(),
         has_asked: false,
@@ -71,7 +71,7 @@ struct Stdio {
     pending: Arc<Semaphore>,
     /// Read, but not yet admitted. It is kept here because `receive` may be dropped at any wait.
     waiting: Option<(ClientJsonRpcMessage, u32)>,
-    calls: catalog::Line,
+    calls: dispatch::Queue,
     roots: Arc<Roots>,
     closing: CancellationToken,
     has_asked: bool,

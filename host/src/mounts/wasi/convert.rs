@@ -1,6 +1,6 @@
 //! Between the operating system's types and WASI's.
 
-use crate::mounts::{Denial, Fault};
+use crate::mounts::{Denial, Error};
 use rustix::fs::{FileType, OFlags, Stat, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
@@ -10,14 +10,14 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
     OpenFlags, PathFlags,
 };
 
-pub fn error_code(fault: &Fault, reading: bool) -> ErrorCode {
-    match fault {
-        Fault::Os(errno) => std::io::Error::from(*errno).into(),
-        Fault::Denied(Denial::Hidden) if reading => ErrorCode::NoEntry,
-        Fault::Denied(Denial::Unlisted { .. }) => ErrorCode::NoEntry,
-        Fault::Denied(Denial::ReadOnly) => ErrorCode::ReadOnly,
-        Fault::Denied(Denial::Quota(_) | Denial::TooMany(_)) => ErrorCode::Quota,
-        Fault::Denied(_) => ErrorCode::NotPermitted,
+pub fn error_code(error: &Error, reading: bool) -> ErrorCode {
+    match error {
+        Error::Os(errno) => std::io::Error::from(*errno).into(),
+        Error::Denied(Denial::Hidden) if reading => ErrorCode::NoEntry,
+        Error::Denied(Denial::Unlisted { .. }) => ErrorCode::NoEntry,
+        Error::Denied(Denial::ReadOnly) => ErrorCode::ReadOnly,
+        Error::Denied(Denial::Quota(_) | Denial::TooMany(_)) => ErrorCode::Quota,
+        Error::Denied(_) => ErrorCode::NotPermitted,
     }
 }
 

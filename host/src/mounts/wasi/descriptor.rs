@@ -312,7 +312,7 @@ impl types::HostDirectoryEntryStream for Filesystem<'_> {
         stream: Resource<DirectoryEntryStream>,
     ) -> FsResult<Option<DirectoryEntry>> {
         let next = self.table.get_mut::<Listing>(&retype(&stream))?.next_batch(1);
-        let entry = next.map_err(|fault| convert::error_code(&fault, true))?.pop();
+        let entry = next.map_err(|error| convert::error_code(&error, true))?.pop();
         Ok(entry.map(|(name, kind)| DirectoryEntry { type_: convert::descriptor_type(kind), name }))
     }
 

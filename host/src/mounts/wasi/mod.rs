@@ -7,7 +7,7 @@ mod descriptor;
 mod streams;
 
 use super::access::Opened;
-use super::{Access, Fault};
+use super::{Access, Error};
 use wasmtime::component::{HasData, Linker, Resource, ResourceTable};
 use wasmtime_wasi::p2::bindings::filesystem::preopens;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types;
@@ -59,13 +59,13 @@ impl Filesystem<'_> {
         &mut self,
         action: &str,
         path: &str,
-        operation: impl FnOnce(&Access) -> Result<T, Fault>,
+        operation: impl FnOnce(&Access) -> Result<T, Error>,
     ) -> FsResult<T> {
-        operation(self.access).map_err(|fault| {
-            if let Fault::Denied(_) = fault {
-                self.access.explain(action, path, &fault);
+        operation(self.access).map_err(|error| {
+            if let Error::Denied(_) = error {
+                self.access.explain(action, path, &error);
             }
-            convert::error_code(&fault, action == descriptor::READ).into()
+            convert::error_code(&error, action == descriptor::READ).into()
         })
     }
 }
@@ -90,7 +90,7 @@ impl types::Host for Filesystem<'_> {
         &mut self,
         error: Resource<types::Error>,
     ) -> wasmtime::Result<Option<types::ErrorCode>> {
-        let fault = self.table.get(&error)?.downcast_ref::<Fault>();
-        Ok(fault.map(|fault| convert::error_code(fault, false).into()))
+        let error = self.table.get(&error)?.downcast_ref::<Error>();
+        Ok(error.map(|error| convert::error_code(error, false).into()))
     }
 }

@@ -1,15 +1,15 @@
 //! `wasi:io` streams on an open file. A regular file is always ready, so nothing here waits.
 
-use crate::mounts::{Fault, file::OpenFile};
+use crate::mounts::{Error, file::OpenFile};
 use bytes::Bytes;
 use std::sync::Arc;
 use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
 
 /// Keeps each host call short, since a guest cannot be interrupted inside one.
-const MOST_BYTES_AT_ONCE: usize = 1 << 20;
+const MAX_BYTES_AT_ONCE: usize = 1 << 20;
 
-fn failed(fault: Fault) -> StreamError {
-    StreamError::LastOperationFailed(fault.into())
+fn failed(error: Error) -> StreamError {
+    StreamError::LastOperationFailed(error.into())
 }
 
 pub struct Reader {
@@ -19,7 +19,7 @@ pub struct Reader {
 
 impl InputStream for Reader {
     fn read(&mut self, size: usize) -> StreamResult<Bytes> {
-        let read = self.file.read(self.offset, size.min(MOST_BYTES_AT_ONCE));
+        let read = self.file.read(self.offset, size.min(MAX_BYTES_AT_ONCE));
         let bytes = read.map_err(failed)?;
         if bytes.is_empty() && size > 0 {
             return Err(StreamError::Closed);
@@ -52,7 +52,7 @@ impl OutputStream for Writer {
     }
 
     fn check_write(&mut self) -> StreamResult<usize> {
-        Ok(MOST_BYTES_AT_ONCE)
+        Ok(MAX_BYTES_AT_ONCE)
     }
 }
 

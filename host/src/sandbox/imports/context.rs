@@ -1,14 +1,15 @@
 //! `enclos:plugin/context`.
 
 use crate::sandbox::bindings::context::{Host, Level, Mount};
-use crate::sandbox::{Event, MOST_REPLY_BYTES, one_line, state::State};
+use crate::sandbox::{Event, MAX_REPLY_BYTES, state::State};
+use crate::text::one_line;
 use std::time::{Duration, Instant};
 use wasmtime::Result;
 
 /// After this many reports in one call, only one per `PROGRESS_INTERVAL` and the last get through.
 const PROGRESS_BURST: u32 = 20;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-const MOST_PROGRESS_MESSAGE_BYTES: usize = 500;
+const MAX_PROGRESS_MESSAGE_BYTES: usize = 500;
 
 impl State {
     fn tell(&self, event: Event) {
@@ -39,7 +40,11 @@ impl Host for State {
     }
 
     fn max_chars(&mut self) -> Result<u32> {
-        Ok(self.grant.limits.max_chars)
+        Ok(self.grant.limits.max_chars())
+    }
+
+    fn page_bytes(&mut self) -> Result<u32> {
+        Ok(self.grant.limits.page_bytes())
     }
 
     fn max_reply_chars(&mut self) -> Result<u32> {
@@ -47,7 +52,7 @@ impl Host for State {
     }
 
     fn max_reply_bytes(&mut self) -> Result<u32> {
-        Ok(MOST_REPLY_BYTES as u32)
+        Ok(MAX_REPLY_BYTES as u32)
     }
 
     fn time_left_ms(&mut self) -> Result<u64> {
@@ -74,7 +79,7 @@ impl Host for State {
             self.progress.last = Some((done, Instant::now()));
             if let Some(message) = &mut message {
                 *message =
-                    message[..message.floor_char_boundary(MOST_PROGRESS_MESSAGE_BYTES)].into();
+                    message[..message.floor_char_boundary(MAX_PROGRESS_MESSAGE_BYTES)].into();
             }
             self.tell(Event::Progress { done, total, message });
         }

@@ -8,7 +8,7 @@ use crate::suggest;
 use wasmtime::component::Resource;
 
 /// Each holds a worker process or a server connection.
-const MOST_OPEN_QUERIES: usize = 4;
+const MAX_OPEN_QUERIES: usize = 4;
 
 type Attempt<T> = wasmtime::Result<Result<T, Error>>;
 
@@ -74,6 +74,10 @@ impl HostConnection for State {
         })
     }
 
+    fn dialect(&mut self, connection: Resource<Connection>) -> wasmtime::Result<String> {
+        Ok(self.table.get(&connection)?.0.engine().to_string())
+    }
+
     async fn query(
         &mut self,
         connection: Resource<Connection>,
@@ -81,9 +85,9 @@ impl HostConnection for State {
         params: Vec<Value>,
         batch_rows: u32,
     ) -> Attempt<Resource<Rows>> {
-        if self.open_queries >= MOST_OPEN_QUERIES {
+        if self.open_queries >= MAX_OPEN_QUERIES {
             return Ok(Err(Error::Limit(format!(
-                "a call may have {MOST_OPEN_QUERIES} queries open; drop one first"
+                "a call may have {MAX_OPEN_QUERIES} queries open; drop one first"
             ))));
         }
         let database = self.table.get(&connection)?.0.clone();

@@ -1,6 +1,6 @@
 //! `enclos:plugin/files`.
 
-use crate::mounts::{Access, Denial, Fault, Listing, Metadata, StagedFile, wasi::millis};
+use crate::mounts::{self, Access, Denial, Listing, Metadata, StagedFile, wasi::millis};
 use crate::sandbox::bindings::files::{
     Chunk, Entry, Error, ErrorKind, Host, HostListing, HostStagedFile, Info, Kind,
 };
@@ -17,20 +17,19 @@ impl State {
         &mut self,
         action: &str,
         path: &str,
-        operation: impl FnOnce(&Access) -> Result<T, Fault>,
+        operation: impl FnOnce(&Access) -> Result<T, mounts::Error>,
     ) -> Result<T, Error> {
-        operation(&self.access).map_err(|fault| Error {
-            kind: match fault {
-                Fault::Os(Errno::NOENT) | Fault::Denied(Denial::Unlisted { .. }) => {
-                    ErrorKind::NotFound
-                }
-                Fault::Denied(_) => ErrorKind::Denied,
-                Fault::Os(Errno::EXIST) => ErrorKind::AlreadyExists,
-                Fault::Os(Errno::NOTDIR) => ErrorKind::NotADirectory,
-                Fault::Os(Errno::ISDIR) => ErrorKind::IsADirectory,
-                Fault::Os(_) => ErrorKind::Other,
+        operation(&self.access).map_err(|error| Error {
+            kind: match error {
+                mounts::Error::Os(Errno::NOENT)
+                | mounts::Error::Denied(Denial::Unlisted { .. }) => ErrorKind::NotFound,
+                mounts::Error::Denied(_) => ErrorKind::Denied,
+                mounts::Error::Os(Errno::EXIST) => ErrorKind::AlreadyExists,
+                mounts::Error::Os(Errno::NOTDIR) => ErrorKind::NotADirectory,
+                mounts::Error::Os(Errno::ISDIR) => ErrorKind::IsADirectory,
+                mounts::Error::Os(_) => ErrorKind::Other,
             },
-            message: self.access.explain(action, path, &fault),
+            message: self.access.explain(action, path, &error),
         })
     }
 
@@ -95,8 +94,30 @@ impl Host for State {
         }))
     }
 
+    fn append(&mut self, path: String, _: Vec<u8>) -> Attempt<()> {
+        Ok(self.attempt("write", &path, |_| Err(Errno::NOTSUP.into())))
+    }
+
+    fn copy(&mut self, path: String, _: String) -> Attempt<Vec<String>> {
+        Ok(self.attempt("copy", &path, |_| Err(Errno::NOTSUP.into())))
+    }
+
+    fn remove(&mut self, path: String, _: bool) -> Attempt<()> {
+        Ok(self.attempt("remove", &path, |_| Err(Errno::NOTSUP.into())))
+    }
+
     fn create_directories(&mut self, path: String) -> Attempt<()> {
         Ok(self.attempt("create", &path, |access| access.create_directories(&path)))
+    }
+}
+
+impl crate::sandbox::bindings::history::Host for State {
+    fn entries(&mut self, _: Option<String>, _: Option<String>, _: u32) -> Attempt<String> {
+        Ok(self.attempt("read", "the history", |_| Err(Errno::NOTSUP.into())))
+    }
+
+    fn undo(&mut self, _: Option<String>) -> Attempt<String> {
+        Ok(self.attempt("read", "the history", |_| Err(Errno::NOTSUP.into())))
     }
 }
 
@@ -113,9 +134,9 @@ impl HostListing for State {
                 .into_iter()
                 .map(|(name, file_type)| Entry { name, kind: kind(file_type) })
                 .collect()),
-            Err(fault) => {
+            Err(error) => {
                 let path = listing.path().to_owned();
-                self.attempt("list", &path, |_| Err(fault))
+                self.attempt("list", &path, |_| Err(error))
             }
         })
     }
@@ -129,6 +150,10 @@ impl HostStagedFile for State {
     fn create(&mut self, path: String) -> Attempt<Resource<StagedFile>> {
         let staged = self.attempt("write", &path, |access| access.stage(&path));
         self.hand_out(staged)
+    }
+
+    fn create_with_parents(&mut self, path: String) -> Attempt<Resource<StagedFile>> {
+        self.create(path)
     }
 
     fn write(&mut self, file: Resource<StagedFile>, bytes: Vec<u8>) -> Attempt<()> {

@@ -24,5 +24,6 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     bindings::context::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::files::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::database::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    bindings::history::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     Ok(linker)
 }

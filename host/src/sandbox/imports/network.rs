@@ -1,6 +1,6 @@
 //! Plugins have no network, but many toolchains import it whether it is used or not.
 
-use crate::sandbox::{failure::NoNetwork, state::State};
+use crate::sandbox::{error::NoNetwork, state::State};
 use std::borrow::Cow;
 use wasmtime::StoreContextMut;
 use wasmtime::component::types::ComponentItem;

@@ -1,8 +1,8 @@
 // The server's side of `host.js`. Only this module imports the interfaces of `wit/`.
 
-import * as context from "enclos:plugin/context@1.0.0";
-import * as database from "enclos:plugin/database@1.0.0";
-import * as files from "enclos:plugin/files@1.0.0";
+import * as context from "enclos:plugin/context@1.1.0";
+import * as database from "enclos:plugin/database@1.1.0";
+import * as files from "enclos:plugin/files@1.1.0";
 import { ToolError } from "./host.js";
 
 const BATCH_ROWS = 4096;

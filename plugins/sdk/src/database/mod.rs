@@ -93,6 +93,11 @@ impl Database {
         self.0.engine()
     }
 
+    /// The SQL that it speaks, by its usual name, such as "SQLite".
+    pub fn dialect(&self) -> String {
+        self.0.dialect()
+    }
+
     /// Runs one reading statement. Rows arrive in batches, so there may be millions.
     pub fn query(&self, sql: &str, params: &[Value]) -> Result<Rows, Error> {
         self.query_in_batches(sql, params, DEFAULT_BATCH_ROWS)

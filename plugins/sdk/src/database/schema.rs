@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub struct Table {
     pub name: String,
+    /// The name as a query must spell it, where that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sql_name: Option<String>,
     /// `table` or `view`.
     pub kind: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -22,6 +25,9 @@ pub struct Table {
 #[non_exhaustive]
 pub struct Column {
     pub name: String,
+    /// The name as a query must spell it, where that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sql_name: Option<String>,
     #[serde(rename = "type")]
     pub type_name: String,
     #[serde(skip_serializing_if = "Option::is_none")]

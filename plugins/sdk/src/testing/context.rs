@@ -23,6 +23,10 @@ pub fn max_chars() -> u32 {
     20_000
 }
 
+pub fn page_bytes() -> u32 {
+    36_000
+}
+
 pub fn max_reply_chars() -> u32 {
     5 * max_chars()
 }

@@ -25,6 +25,10 @@ impl Connection {
         Engine::Sqlite
     }
 
+    pub fn dialect(&self) -> String {
+        "SQLite".into()
+    }
+
     pub fn query(&self, sql: &str, params: &[Value], _batch_rows: u32) -> Result<Rows, Error> {
         let (columns, rows) = (self.0)(sql, params);
         Ok(Rows { columns, rows: Cell::new(rows) })

@@ -2,7 +2,7 @@
 
 use crate::files::{Chunk, Entry, ErrorKind, Info, Kind};
 use std::cell::{Cell, RefCell};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, path::Path};
 
@@ -92,6 +92,42 @@ pub fn create_directories(path: &str) -> Result<(), Error> {
     attempt(path, || fs::create_dir_all(path))
 }
 
+fn create_parents(path: &str) -> io::Result<()> {
+    Path::new(path).parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+pub fn append(path: &str, bytes: &[u8]) -> Result<(), Error> {
+    attempt(path, || {
+        create_parents(path)?;
+        fs::File::options().append(true).create(true).open(path)?.write_all(bytes)
+    })
+}
+
+pub fn copy(source: &str, destination: &str) -> Result<Vec<String>, Error> {
+    attempt(destination, || require_absent(destination))?;
+    if stat(source, true)?.kind != Kind::Directory {
+        return attempt(source, || fs::copy(source, destination)).map(|_| Vec::new());
+    }
+    let (entries, mut left_out) = (Listing::open(source)?.next()?, Vec::new());
+    create_directories(destination)?;
+    for Entry { name, kind } in entries {
+        let path = format!("{source}/{name}");
+        match kind {
+            Kind::Symlink | Kind::Other => left_out.push(path),
+            _ => left_out.extend(copy(&path, &format!("{destination}/{name}"))?),
+        }
+    }
+    Ok(left_out)
+}
+
+pub fn remove(path: &str, recursive: bool) -> Result<(), Error> {
+    attempt(path, || match fs::symlink_metadata(path)?.is_dir() {
+        true if recursive => fs::remove_dir_all(path),
+        true => fs::remove_dir(path),
+        false => fs::remove_file(path),
+    })
+}
+
 pub struct Listing(Cell<Vec<Entry>>);
 
 impl Listing {
@@ -123,6 +159,10 @@ impl StagedFile {
         Ok(Self { path: real_path(path)?, bytes: RefCell::default() })
     }
 
+    pub fn create_with_parents(path: &str) -> Result<Self, Error> {
+        Ok(Self { path: path.into(), bytes: RefCell::default() })
+    }
+
     pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
         self.bytes.borrow_mut().extend(bytes);
         Ok(())
@@ -133,6 +173,7 @@ impl StagedFile {
             if !replace {
                 require_absent(&file.path)?;
             }
+            create_parents(&file.path)?;
             fs::write(&file.path, file.bytes.take())
         })
     }

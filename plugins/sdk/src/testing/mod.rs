@@ -14,6 +14,7 @@
 mod context;
 mod database;
 mod files;
+mod history;
 
 use crate::{context::Mount, database::Value};
 use std::{cell::RefCell, path::Path, rc::Rc};
@@ -25,6 +26,9 @@ pub(crate) mod host {
     }
     pub mod database {
         pub use crate::testing::database::*;
+    }
+    pub mod history {
+        pub use crate::testing::history::*;
     }
     pub mod files {
         pub use crate::testing::files::*;

@@ -7,25 +7,25 @@ use std::sync::Arc;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 #[derive(Default)]
-pub struct Line(Arc<Mutex<()>>);
+pub struct Queue(Arc<Mutex<()>>);
 
 type Waiting = MaybeDone<BoxFuture<'static, OwnedMutexGuard<()>>>;
 
-/// Given up when the last copy is dropped.
+/// A position in the queue, given up when the last copy is dropped.
 #[derive(Clone)]
-pub struct PlaceInLine(Arc<parking_lot::Mutex<Option<Waiting>>>);
+pub struct Ticket(Arc<parking_lot::Mutex<Option<Waiting>>>);
 
-impl Line {
-    pub fn join(&self) -> PlaceInLine {
+impl Queue {
+    pub fn join(&self) -> Ticket {
         // The lock is fair, and the first poll joins its queue.
         let mut waiting =
             maybe_done(tokio::task::unconstrained(self.0.clone().lock_owned()).boxed());
         (&mut waiting).now_or_never();
-        PlaceInLine(Arc::new(Some(waiting).into()))
+        Ticket(Arc::new(Some(waiting).into()))
     }
 }
 
-impl PlaceInLine {
+impl Ticket {
     pub(super) fn leave(&self) {
         self.0.lock().take();
     }

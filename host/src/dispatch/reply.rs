@@ -1,15 +1,15 @@
 //! Turns a plugin's answer into an MCP result, within the limits on a reply's size.
 
-use super::{Tool, definitions::object};
+use crate::catalog::{Tool, object};
 use crate::sandbox::{
-    Answer, Body, Content, Failure, FailureKind, Limits, MOST_REPLY_BYTES, Media, Message,
+    Answer, Body, Content, Error, ErrorKind, Limits, MAX_REPLY_BYTES, Media, Message,
     ResourceContents, Role,
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
-const MOST_BLOCKS: usize = 1000;
-const MOST_COMPLETIONS: usize = 100;
+const MAX_BLOCKS: usize = 1000;
+const MAX_COMPLETIONS: usize = 100;
 /// Room for the notice of a cut, and for the JSON around a block.
 const NOTICE_CHARS: usize = 120;
 const BLOCK_BYTES: usize = 64;
@@ -22,7 +22,7 @@ struct Room {
     is_cut: bool,
 }
 
-pub fn shape(answer: Answer, tool: Option<&Tool>, limits: &Limits) -> Result<Value, Failure> {
+pub fn shape(answer: Answer, tool: Option<&Tool>, limits: &Limits) -> Result<Value, Error> {
     let mut room = Room::new(limits);
     match answer {
         Answer::Tool { content, structured } => {
@@ -41,10 +41,10 @@ pub fn shape(answer: Answer, tool: Option<&Tool>, limits: &Limits) -> Result<Val
         Answer::Page(json) => room.json(&json),
         Answer::Completions(mut values) => {
             let total = values.len();
-            values.truncate(MOST_COMPLETIONS);
+            values.truncate(MAX_COMPLETIONS);
             values.iter().try_for_each(|value| room.take_whole(value))?;
             Ok(
-                json!({ "completion": { "values": values, "total": total, "hasMore": total > MOST_COMPLETIONS } }),
+                json!({ "completion": { "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS } }),
             )
         }
         Answer::Definitions(_) => Err(malformed("definitions in place of an answer")),
@@ -56,15 +56,12 @@ pub fn cap_error(message: String, limits: &Limits) -> String {
     Room::new(limits).text(message)
 }
 
-fn malformed(what: impl std::fmt::Display) -> Failure {
-    Failure::new(FailureKind::Error, format!("The plugin gave a malformed answer: {what}"))
+fn malformed(what: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Plugin, format!("The plugin gave a malformed answer: {what}"))
 }
 
-fn too_large(what: impl std::fmt::Display) -> Failure {
-    Failure::new(
-        FailureKind::Limit,
-        format!("The reply is too large: {what}. Ask for less at a time."),
-    )
+fn too_large(what: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Limit, format!("The reply is too large: {what}. Ask for less at a time."))
 }
 
 /// How many bytes a character takes in a JSON string.
@@ -79,17 +76,17 @@ fn escaped_length(character: char) -> usize {
 impl Room {
     fn new(limits: &Limits) -> Self {
         let limit = limits.max_reply_chars() as usize;
-        Self { limit, chars: limit, bytes: MOST_REPLY_BYTES - 1024, is_cut: false }
+        Self { limit, chars: limit, bytes: MAX_REPLY_BYTES - 1024, is_cut: false }
     }
 
     fn each<T>(
         &mut self,
         items: Vec<T>,
-        convert: fn(&mut Self, T) -> Result<Value, Failure>,
-    ) -> Result<Value, Failure> {
-        if items.len() > MOST_BLOCKS {
+        convert: fn(&mut Self, T) -> Result<Value, Error>,
+    ) -> Result<Value, Error> {
+        if items.len() > MAX_BLOCKS {
             return Err(too_large(format!(
-                "it has {} parts, and may have {MOST_BLOCKS}",
+                "it has {} parts, and may have {MAX_BLOCKS}",
                 items.len()
             )));
         }
@@ -99,7 +96,7 @@ impl Room {
     }
 
     /// Null for text after the cut.
-    fn block(&mut self, content: Content) -> Result<Value, Failure> {
+    fn block(&mut self, content: Content) -> Result<Value, Error> {
         match content {
             Content::Text(_) if self.is_cut => Ok(Value::Null),
             Content::Text(text) => {
@@ -117,7 +114,7 @@ impl Room {
         }
     }
 
-    fn message(&mut self, Message { role, content }: Message) -> Result<Value, Failure> {
+    fn message(&mut self, Message { role, content }: Message) -> Result<Value, Error> {
         let role = if role == Role::User { "user" } else { "assistant" };
         let content = self.block(content)?;
         Ok(if content.is_null() {
@@ -127,7 +124,7 @@ impl Room {
         })
     }
 
-    fn media(&mut self, kind: &str, Media { mime_type, data }: Media) -> Result<Value, Failure> {
+    fn media(&mut self, kind: &str, Media { mime_type, data }: Media) -> Result<Value, Error> {
         self.take_label(&mime_type)?;
         Ok(object([
             ("type", kind.into()),
@@ -139,7 +136,7 @@ impl Room {
     fn contents(
         &mut self,
         ResourceContents { uri, mime_type, body }: ResourceContents,
-    ) -> Result<Value, Failure> {
+    ) -> Result<Value, Error> {
         self.take_label(&uri)?;
         self.take_label(mime_type.as_deref().unwrap_or_default())?;
         let body = match body {
@@ -150,7 +147,7 @@ impl Room {
     }
 
     /// Has a room of its own in characters, since the text usually repeats it.
-    fn structured(&mut self, json: Option<String>, tool: Option<&Tool>) -> Result<Value, Failure> {
+    fn structured(&mut self, json: Option<String>, tool: Option<&Tool>) -> Result<Value, Error> {
         let schema = tool.and_then(|tool| tool.output.as_ref());
         let Some(json) = json else {
             return schema.map_or(Ok(Value::Null), |_| {
@@ -171,9 +168,9 @@ impl Room {
         }
     }
 
-    fn json(&mut self, json: &str) -> Result<Value, Failure> {
+    fn json(&mut self, json: &str) -> Result<Value, Error> {
         // Parsed, JSON takes many times its size in the host's memory.
-        if json.len() > MOST_REPLY_BYTES / 4 {
+        if json.len() > MAX_REPLY_BYTES / 4 {
             return Err(too_large("its JSON is over 2 MiB"));
         }
         let value: Value = serde_json::from_str(json).map_err(malformed)?;
@@ -181,7 +178,7 @@ impl Room {
         Ok(value)
     }
 
-    fn base64(&mut self, bytes: &[u8]) -> Result<Value, Failure> {
+    fn base64(&mut self, bytes: &[u8]) -> Result<Value, Error> {
         self.take_bytes(bytes.len().div_ceil(3) * 4)?;
         Ok(STANDARD.encode(bytes).into())
     }
@@ -218,21 +215,21 @@ impl Room {
     }
 
     /// For text that cannot be cut.
-    fn take_whole(&mut self, text: &str) -> Result<(), Failure> {
+    fn take_whole(&mut self, text: &str) -> Result<(), Error> {
         let over =
             || too_large(format!("its structured content is over {} characters", self.limit));
         self.chars = self.chars.checked_sub(text.chars().count()).ok_or_else(over)?;
         Ok(())
     }
 
-    fn take_label(&mut self, text: &str) -> Result<(), Failure> {
+    fn take_label(&mut self, text: &str) -> Result<(), Error> {
         if text.len() > 16 << 10 {
             return Err(malformed("a URI or media type of more than 16 KiB"));
         }
         self.take_bytes(text.chars().map(escaped_length).sum())
     }
 
-    fn take_bytes(&mut self, bytes: usize) -> Result<(), Failure> {
+    fn take_bytes(&mut self, bytes: usize) -> Result<(), Error> {
         self.bytes = self.bytes.checked_sub(bytes).ok_or_else(|| too_large("it is over 8 MiB"))?;
         Ok(())
     }

@@ -2,10 +2,10 @@
 
 use rustix::io::Errno;
 
-pub type Result<T> = std::result::Result<T, Fault>;
+pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum Fault {
+pub enum Error {
     #[error("{0}")]
     Denied(#[from] Denial),
     #[error("{}", describe(*.0))]
@@ -45,7 +45,7 @@ pub enum Denial {
     TooMany(&'static str),
 }
 
-impl From<std::io::Error> for Fault {
+impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::Os(Errno::from_io_error(&error).unwrap_or(Errno::IO))
     }

@@ -7,12 +7,12 @@ pub fn configure() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         /// Trimming skips the free end of a thread's heap, and glibc lets that grow to 64 MiB.
-        const MOST_FREE_AT_END: libc::c_int = 128 << 10;
+        const MAX_FREE_AT_END: libc::c_int = 128 << 10;
         /// Setting the limit above stops this one adapting, and its default is too low for replies.
         const MAPPED_ALONE_FROM: libc::c_int = 4 << 20;
         // SAFETY: both values are in range, and no other thread is allocating.
         unsafe {
-            libc::mallopt(libc::M_TRIM_THRESHOLD, MOST_FREE_AT_END);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, MAX_FREE_AT_END);
             libc::mallopt(libc::M_MMAP_THRESHOLD, MAPPED_ALONE_FROM);
         }
     }

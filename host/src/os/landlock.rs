@@ -1,10 +1,9 @@
-//! The second wall: Landlock around the whole process, in case the sandbox or the rules fail.
+//! Landlock, with which a Linux process gives up its own access to files and ports.
 
-use crate::config::{Config, Source};
-use crate::database::{Database, Engine};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+
+pub use kernel::enforce;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -25,96 +24,23 @@ pub struct Rule {
     pub why: &'static str,
 }
 
-#[derive(Debug, Default, serde::Serialize)]
-pub struct Wall {
-    pub in_force: bool,
-    /// Landlock's version, or why it is not in force.
-    pub status: String,
-    pub rules: BTreeSet<Rule>,
-    /// Where it may connect, if the kernel can restrict that. It can never listen anew.
-    pub tcp_ports: Option<BTreeSet<u16>>,
+/// The shared libraries that this process has loaded, the dynamic loader among them.
+pub fn loaded_libraries() -> BTreeSet<PathBuf> {
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let mapped = maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
+    mapped.filter(|path| file_name(path).contains(".so")).map(Into::into).collect()
 }
 
-/// Confines this process for good. It binds only the calling thread and what that starts, so it
-/// must run before there is a second one. Files that are open already stay usable.
-pub fn raise(
-    config: &Config,
-    databases: &[Arc<Database>],
-    cache: Option<&Path>,
-    scratch: Option<&Path>,
-    watch: bool,
-) -> Wall {
-    let mut wall = Wall::default();
-    for mount in &config.mounts {
-        wall.allow(if mount.writable { Right::Write } else { Right::Read }, [&mount.path], "mount");
-    }
-    wall.allow(Right::Write, cache, "compile cache");
-    for plugin in config.plugins.iter().filter(|_| watch) {
-        if let Source::File { path, .. } = &plugin.source {
-            let real = path.canonicalize().ok();
-            wall.allow(
-                Right::Read,
-                [path.parent(), real.as_deref().and_then(Path::parent)].into_iter().flatten(),
-                "watched plugin",
-            );
-        }
-    }
-    wall.allow(Right::Write, scratch, "removing the demo");
-    wall.allow(Right::RemoveEmptyDirectories, scratch.and_then(Path::parent), "removing the demo");
-    let mut ports = BTreeSet::new();
-    for database in databases {
-        let footprint = database.footprint();
-        wall.allow(Right::Read, footprint.read, "database");
-        wall.allow(Right::SideFiles, footprint.side_file_dirs, "database");
-        ports.extend(footprint.tcp_ports);
-    }
-    if !databases.is_empty() {
-        wall.allow_libraries(
-            databases.iter().any(|database| matches!(database.engine(), Engine::Sqlite)),
-        );
-    }
-    match os::enforce(&wall.rules, &ports) {
-        Ok((status, restricts_tcp)) => {
-            Wall { in_force: true, status, tcp_ports: restricts_tcp.then_some(ports), ..wall }
-        }
-        Err(error) => Wall { status: format!("{error:#}"), ..Wall::default() },
-    }
+pub fn is_dynamic_loader(library: &Path) -> bool {
+    file_name(library).starts_with("ld")
 }
 
-impl Wall {
-    fn allow(
-        &mut self,
-        right: Right,
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        why: &'static str,
-    ) {
-        let existing = paths.into_iter().filter_map(|path| path.as_ref().canonicalize().ok());
-        self.rules.extend(existing.map(|path| Rule { right, path, why }));
-    }
-
-    /// The resolver loads libraries on demand, and SQLite's workers are this executable run again.
-    fn allow_libraries(&mut self, starts_workers: bool) {
-        let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-        let mapped = maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
-        let name =
-            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let libraries = BTreeSet::from_iter(mapped.filter(|path| name(path).contains(".so")));
-        self.allow(
-            Right::Read,
-            libraries.iter().filter_map(|library| library.parent()),
-            "system libraries",
-        );
-        self.allow(Right::Read, ["/etc/ld.so.cache"], "system libraries");
-        if starts_workers {
-            let loaders = libraries.iter().filter(|library| name(library).starts_with("ld"));
-            self.allow(Right::Execute, loaders, "SQLite worker");
-            self.allow(Right::Execute, std::env::current_exe(), "SQLite worker");
-        }
-    }
+fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 #[cfg(target_os = "linux")]
-mod os {
+mod kernel {
     use super::{BTreeSet, Right, Rule};
     use anyhow::{Result, bail};
     use landlock::{
@@ -187,7 +113,7 @@ mod os {
 }
 
 #[cfg(not(target_os = "linux"))]
-mod os {
+mod kernel {
     use super::{BTreeSet, Rule};
 
     pub fn enforce(_: &BTreeSet<Rule>, _: &BTreeSet<u16>) -> anyhow::Result<(String, bool)> {

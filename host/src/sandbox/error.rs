@@ -1,23 +1,22 @@
 //! Why a call gave no answer, in words from which a model can do better.
 
-use super::state::{MOST_BYTES_PER_HOST_CALL, MOST_HANDLES, State};
-use super::{Answer, Limits, one_line};
+use super::state::{MAX_BYTES_PER_HOST_CALL, MAX_HANDLES, State};
+use super::{Answer, Limits};
+use crate::text::one_line;
 use bytesize::ByteSize;
 use wasmtime::component::ResourceTableError;
 use wasmtime::{Trap, WasmBacktrace};
 
 #[derive(Debug, Clone)]
-pub struct Failure {
-    pub kind: FailureKind,
+pub struct Error {
+    pub kind: ErrorKind,
     pub message: String,
 }
 
-/// Also the `outcome` in the audit log.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FailureKind {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum ErrorKind {
     /// The plugin itself reported an error.
-    Error,
+    Plugin,
     /// No guest ran: the tool is not offered, or the arguments do not fit.
     Refused,
     Timeout,
@@ -25,6 +24,20 @@ pub enum FailureKind {
     /// Memory, handles or the size of the reply.
     Limit,
     Trap,
+}
+
+impl ErrorKind {
+    /// The `outcome` in the audit log.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plugin => "error",
+            Self::Refused => "refused",
+            Self::Timeout => "timeout",
+            Self::Cancelled => "cancelled",
+            Self::Limit => "limit",
+            Self::Trap => "trap",
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -35,18 +48,18 @@ pub struct OverMemory;
 #[error("plugins have no network")]
 pub struct NoNetwork;
 
-impl Failure {
-    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
     }
 
     pub fn cancelled() -> Self {
-        Self::new(FailureKind::Cancelled, "The call was cancelled, or the server is stopping.")
+        Self::new(ErrorKind::Cancelled, "The call was cancelled, or the server is stopping.")
     }
 
-    pub fn host_fault() -> Self {
+    pub fn in_host() -> Self {
         Self::new(
-            FailureKind::Trap,
+            ErrorKind::Trap,
             "The server failed while running the call; its log has the cause.",
         )
     }
@@ -56,16 +69,16 @@ impl Failure {
         let message = format!(
             "The call was stopped at its time limit of {limit} (--timeout). Ask for less at a time."
         );
-        Self::new(FailureKind::Timeout, message)
+        Self::new(ErrorKind::Timeout, message)
     }
 
     /// Tells an answer from the plugin's own error, and from each way in which it can be stopped.
-    pub(super) fn sort(
+    pub(super) fn classify(
         result: wasmtime::Result<Result<Answer, String>>,
         state: &State,
     ) -> Result<Answer, Self> {
         match result {
-            Ok(answer) => answer.map_err(|message| Self::new(FailureKind::Error, message)),
+            Ok(answer) => answer.map_err(|message| Self::new(ErrorKind::Plugin, message)),
             Err(error) => {
                 Err(Self::over_limit(&error, state).unwrap_or_else(|| Self::trapped(&error, state)))
             }
@@ -79,21 +92,21 @@ impl Failure {
                 "The call was stopped at its memory limit of {limit} (--max-memory). Ask for less at a time."
             )
         } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) {
-            format!("The call was stopped at its limit of {MOST_HANDLES} open handles.")
+            format!("The call was stopped at its limit of {MAX_HANDLES} open handles.")
         } else if error.root_cause().to_string().contains("hostcall") {
-            let limit = ByteSize(MOST_BYTES_PER_HOST_CALL as u64);
+            let limit = ByteSize(MAX_BYTES_PER_HOST_CALL as u64);
             format!(
                 "The call was stopped for handing over more than {limit} at once. Ask for less at a time."
             )
         } else if error.is::<NoNetwork>() {
             return Some(Self::new(
-                FailureKind::Error,
+                ErrorKind::Plugin,
                 "The tool tried to use the network, but plugins have no network.",
             ));
         } else {
             return None;
         };
-        Some(Self::new(FailureKind::Limit, message))
+        Some(Self::new(ErrorKind::Limit, message))
     }
 
     fn trapped(error: &wasmtime::Error, state: &State) -> Self {
@@ -117,6 +130,6 @@ impl Failure {
         if !lines.is_empty() {
             message += &format!(" Its last output:\n{}", lines.join("\n"));
         }
-        Self::new(FailureKind::Trap, message)
+        Self::new(ErrorKind::Trap, message)
     }
 }

@@ -1,7 +1,6 @@
 //! Checks a call's arguments before any guest runs.
 
-use super::Tool;
-use super::offer::Prompt;
+use crate::catalog::{Prompt, Tool};
 use crate::suggest;
 use serde_json::{Map, Value};
 

@@ -1,0 +1,149 @@
+//! Carries a request to its plugin and back: arguments, sandbox, reply, audit log. Results are
+//! MCP's JSON.
+
+mod arguments;
+mod queue;
+mod reply;
+mod requests;
+mod run;
+
+pub use queue::{Queue, Ticket};
+
+use crate::audit::{self, Audit, Record};
+use crate::catalog::{Item, Tool};
+use crate::mounts::Denied;
+use crate::sandbox::{
+    self, Answers, ErrorKind, Event, Outcome, Questions, Request, Sandbox, Scope,
+};
+use crate::suggest;
+use serde_json::Value;
+use std::{path::PathBuf, sync::Arc};
+use tokio::sync::{Mutex, mpsc};
+use tokio_util::sync::CancellationToken;
+
+pub struct Dispatcher {
+    sandbox: Arc<Sandbox>,
+    audit: Option<Audit>,
+    /// Held by the one exclusive call that is running.
+    exclusive: Mutex<()>,
+}
+
+/// Who makes a request, and what they let it see and do.
+#[derive(Clone, Default)]
+pub struct Caller {
+    /// The name of their token, or else the one that the client gives itself.
+    pub client: Option<Arc<str>>,
+    pub cancel: CancellationToken,
+    /// Where progress and logs go.
+    pub events: Option<mpsc::Sender<Event>>,
+    /// `None` leaves the mounts whole.
+    pub roots: Option<Arc<[PathBuf]>>,
+    pub can_ask: bool,
+    pub can_sample: bool,
+    /// To the questions that earlier attempts at this request ended with.
+    pub answers: Answers,
+    /// The server's own check for changes, which shows the client nothing and is not audited.
+    pub is_polling: bool,
+    /// Where the transport gives requests an order.
+    pub ticket: Option<Ticket>,
+    /// For a call from inside another: the slot, deadline and changes that it shares.
+    pub scope: Option<Arc<Scope>>,
+}
+
+pub enum Error {
+    /// Nothing of that name is offered.
+    Unknown(String),
+    Call(sandbox::Error),
+    /// Nothing has changed. Ask the client, and make the request again with its answers.
+    NeedsInput(Questions),
+}
+
+impl Dispatcher {
+    pub fn new(sandbox: Arc<Sandbox>, audit: Option<Audit>) -> Self {
+        Self { sandbox, audit, exclusive: Mutex::default() }
+    }
+
+    /// Starts the audit record, with the arguments as they were sent.
+    fn begin<'a>(
+        &self,
+        tool: &'a str,
+        caller: &Caller,
+        arguments: impl FnOnce() -> Value,
+    ) -> Record<'a> {
+        let arguments = self.audit.as_ref().map(|_| audit::capped(&arguments()));
+        Record::new(tool, caller.client.clone(), arguments.unwrap_or_default())
+    }
+
+    /// A withheld name gets the same answer as one that never existed.
+    fn unknown<'a>(
+        &self,
+        record: Record,
+        kind: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a String>,
+    ) -> Error {
+        let name = &name[..name.floor_char_boundary(200)];
+        let error =
+            Error::Unknown(format!("Unknown {kind} `{name}`: {}", suggest::advice(name, known)));
+        let Some(audit) = &self.audit else { return error };
+        let denied = vec![format!("no such {kind} is offered")];
+        let record = Record { outcome: ErrorKind::Refused.name(), denied, ..record };
+        audit.check().and_then(|()| audit.record(record)).map_or_else(refused, |()| error)
+    }
+
+    async fn dispatch(
+        &self,
+        record: Record<'_>,
+        item: &Item,
+        tool: Option<&Tool>,
+        request: Result<Request, String>,
+        caller: Caller,
+    ) -> Result<Value, Error> {
+        let audit = self.audit.as_ref().filter(|_| !caller.is_polling);
+        audit.map_or(Ok(()), Audit::check).map_err(refused)?;
+        let Outcome { answer, denied, questions } = match request {
+            Ok(request) => self.run(item, request, caller, audit).await?,
+            Err(complaint) => sandbox::Error::new(ErrorKind::Refused, complaint).into(),
+        };
+        let limits = &item.grant.limits;
+        let result = if questions.is_empty() {
+            answer.and_then(|answer| reply::shape(answer, tool, limits)).map_err(|error| {
+                let message = reply::cap_error(with_denials(error.message, &denied), limits);
+                Error::Call(sandbox::Error { message, ..error })
+            })
+        } else {
+            Err(Error::NeedsInput(questions))
+        };
+        if let Some(audit) = audit {
+            let record = Record {
+                plugin: Some((&item.plugin.config.name, &item.plugin.sha256)),
+                outcome: match &result {
+                    Ok(_) => "ok",
+                    Err(Error::Call(error)) => error.kind.name(),
+                    Err(_) => "asked",
+                },
+                denied: denied.into_iter().map(|denied| denied.message).collect(),
+                ..record
+            };
+            let withheld =
+                |reason| refused(format!("The call ran, but its result is withheld. {reason}"));
+            audit.record(record).map_err(withheld)?;
+        }
+        result
+    }
+}
+
+fn refused(message: String) -> Error {
+    Error::Call(sandbox::Error::new(ErrorKind::Refused, message))
+}
+
+/// WASI gives a guest only an error code, so the host adds its reason unless the guest has.
+fn with_denials(mut message: String, denied: &[Denied]) -> String {
+    let unsaid = denied.iter().rev().filter_map(|denied| denied.for_model.as_ref()).take(3);
+    for explanation in
+        unsaid.filter(|explanation| !message.contains(*explanation)).cloned().collect::<Vec<_>>()
+    {
+        message = format!("{message}\n{explanation}");
+    }
+    message
+}

@@ -1,0 +1,56 @@
+//! Waits until a request may run, and runs it in the sandbox.
+
+use super::{Caller, Dispatcher, Error, Ticket, refused};
+use crate::audit::Audit;
+use crate::catalog::Item;
+use crate::mounts::ChangeSet;
+use crate::sandbox::{self, Call, Dialogue, ErrorKind, Outcome, Request};
+
+impl Dispatcher {
+    pub(super) async fn run(
+        &self,
+        item: &Item,
+        request: Request,
+        caller: Caller,
+        audit: Option<&Audit>,
+    ) -> Result<Outcome, Error> {
+        let is_exclusive = item.grant.is_exclusive && caller.scope.is_none();
+        let waiting = async {
+            let front = match &caller.ticket {
+                Some(ticket) if is_exclusive => ticket.reach_front().await,
+                ticket => {
+                    ticket.iter().for_each(Ticket::leave);
+                    None
+                }
+            };
+            let program = item.plugin.program(&self.sandbox).await?;
+            // The lock comes first, so that calls waiting for it keep no slot from others.
+            let lock = if is_exclusive { Some(self.exclusive.lock().await) } else { None };
+            let scope = match &caller.scope {
+                Some(shared) => shared.clone(),
+                None => self.sandbox.admit(&item.grant.limits, ChangeSet::default()).await,
+            };
+            anyhow::Ok(((front, lock), program, scope))
+        };
+        let (_order, program, scope) = match caller.cancel.run_until_cancelled(waiting).await {
+            Some(Ok(ready)) => ready,
+            Some(Err(error)) => {
+                let message = format!("The plugin did not load: {error:#}");
+                return Ok(sandbox::Error::new(ErrorKind::Trap, message).into());
+            }
+            None => return Ok(sandbox::Error::cancelled().into()),
+        };
+        // The log may have failed during the wait.
+        audit.map_or(Ok(()), Audit::check).map_err(refused)?;
+        let mut grant = item.grant.clone();
+        if let Some(roots) = &caller.roots {
+            grant.view = grant.view.within(roots);
+        }
+        let Caller { cancel, events, can_ask, can_sample, answers, .. } = caller;
+        let dialogue = Dialogue { can_ask, can_sample, answers, ..Dialogue::default() };
+        Ok(self
+            .sandbox
+            .run(&scope, program, Call { request, grant, cancel, events, dialogue })
+            .await)
+    }
+}

@@ -1,0 +1,6 @@
+//! The one seam to the operating system. Nothing outside names rustix, libc, Landlock or
+//! `std::os::unix`, so a port supplies these functions and changes no rule.
+
+pub mod allocator;
+pub mod landlock;
+pub mod process;

@@ -1,0 +1,33 @@
+//! This process: its signals and resource limits.
+
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use std::io;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+/// The first signal to stop cancels the token, and a second ends the process at once.
+pub fn close_on_signals() -> io::Result<CancellationToken> {
+    let closing = CancellationToken::new();
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let for_task = closing.clone();
+    tokio::spawn(async move {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        for_task.cancel();
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        std::process::exit(130);
+    });
+    Ok(closing)
+}
+
+/// From now on a write past `ulimit -f` is an error, and does not end the process.
+pub fn survive_file_size_limit() -> io::Result<()> {
+    // tokio's handler stays in place when the listener is dropped.
+    signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)
+}
+
+/// The usual soft limit of 1,024 is less than the calls running at once may hold together.
+pub fn allow_many_descriptors() {
+    let limit = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+}
