@@ -8,6 +8,7 @@ mod examples;
 mod files;
 mod http;
 mod operator;
+mod paging;
 mod protocol;
 mod sandbox;
 mod support;

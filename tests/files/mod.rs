@@ -3,8 +3,10 @@
 mod big_files;
 mod edit_property;
 mod editing;
+mod ignored;
 mod listing;
 mod names;
+mod pictures;
 mod reading;
 mod resources;
 mod searching;

@@ -202,3 +202,22 @@ fn a_relative_write_needs_one_possible_mount() {
         [["d.txt"], ["sub"], ["b.txt"]]
     );
 }
+
+#[test]
+fn a_write_that_starts_with_a_mount_s_name_goes_there_or_is_an_error() {
+    let scratch = Scratch::new();
+    let (out, docs) = (scratch.mkdir("out"), scratch.mkdir("docs"));
+    let mut server = Server::start(&["--rw", &out, &docs]);
+    let mut write =
+        |path: &str| server.call("write_file", json!({ "path": path, "content": "new" }));
+    write("out/x.md").ok();
+    assert_has(write("docs/x.md").error(), &["read-only"]);
+    assert_eq!(scratch.names("out"), ["x.md"]);
+
+    scratch.write("out/out/deep/old.md", "old");
+    assert_has(write("out/y.md").error(), &[&format!("{out}/y.md"), &format!("{out}/out/y.md")]);
+    write("out/deep/old.md").ok();
+    write("out/deep/z.md").ok();
+    assert_eq!(scratch.names("out"), ["out", "x.md"]);
+    assert_eq!(scratch.names("out/out/deep"), ["old.md", "z.md"]);
+}

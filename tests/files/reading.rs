@@ -165,7 +165,7 @@ fn special_files_fail_quickly_and_later_calls_work() {
     let _listener = std::os::unix::net::UnixListener::bind(scratch.path("socket")).unwrap();
     scratch.symlink("loop", "loop");
     scratch.write("plain.txt", "needle");
-    // A call that blocked would outlast the client's patience.
+    // A call that blocked would outlast the client's timeout.
     let mut server = serve(&scratch, &["--timeout", "1h"]);
     for path in ["pipe", "socket", "loop"] {
         for tool in ["read_text_file", "read_media_file", "list_directory"] {
@@ -237,20 +237,19 @@ fn several_long_files_each_say_how_to_go_on() {
 #[test]
 fn media_is_typed_by_its_contents_and_refused_when_too_large() {
     let scratch = Scratch::new();
-    scratch.write("really-png.jpg", PNG);
-    scratch.write("a.wav", b"RIFF\0\0\0\0WAVE");
+    scratch.write("really-wav.mp3", b"RIFF\0\0\0\0WAVE");
     scratch.write("a b.bin", b"\0\x01");
-    scratch.write("large.png", [PNG, &vec![0; 7 << 20]].concat());
+    scratch.write("large.bin", vec![0; 7 << 20]);
     let mut server = serve(&scratch, &[]);
     let mut read = |path| server.call("read_media_file", json!({ "path": path }));
 
-    let image = json!({ "type": "image", "mimeType": "image/png", "data": STANDARD.encode(PNG) });
-    assert_eq!(read("really-png.jpg").0["content"], json!([image]));
-    assert_eq!(read("a.wav").0["content"][0]["type"], "audio");
+    let data = STANDARD.encode(scratch.bytes("really-wav.mp3"));
+    let sound = json!({ "type": "audio", "mimeType": "audio/wav", "data": data });
+    assert_eq!(read("really-wav.mp3").0["content"], json!([sound]));
     let other = &read("a b.bin").0["content"][0]["resource"];
     assert_eq!(other["uri"], format!("file://{}", scratch.path("a%20b.bin")));
     assert_eq!(other["blob"], "AAE=");
-    assert_has(read("large.png").error(), &["too large"]);
+    assert_has(read("large.bin").error(), &["too large"]);
 }
 
 #[test]

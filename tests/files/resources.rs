@@ -108,3 +108,15 @@ fn the_templates_path_is_completed() {
     );
     assert_eq!(complete(&scratch.path("notes/")), json!([scratch.path("notes/a.md")]));
 }
+
+#[test]
+fn only_the_first_2000_files_are_listed_and_the_rest_still_read() {
+    let scratch = Scratch::new();
+    let paths =
+        Vec::from_iter((0..2300).map(|index| scratch.write(&format!("{index:04}.ts"), "a")));
+    let mut server = serve(&scratch, &[]);
+    assert_eq!(listed(&mut server).len(), 2000);
+    let last = read(&mut server, &format!("file://{}", paths[2299]));
+    let contents = &last["result"]["contents"][0];
+    assert_eq!((&contents["text"], &contents["mimeType"]), (&json!("a"), &json!("text/plain")));
+}

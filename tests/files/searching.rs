@@ -173,3 +173,16 @@ fn a_match_anywhere_in_a_very_long_line_is_found_and_clipped() {
     let edges = json!({ "query": "^y|x$", "regex": true });
     assert_eq!(search(&scratch, &mut server, edges), ["No matches found"]);
 }
+
+#[test]
+fn only_files_or_only_counts_are_given_when_asked() {
+    let scratch = Scratch::new();
+    scratch.write("a", "hit hit\nmiss\nhit\n");
+    scratch.write("b", "miss\n");
+    scratch.write("c", "hit ".repeat(200_000) + &"\nhit".repeat(200_000));
+    let mut server = serve(&scratch, &[]);
+    for (output, expected) in [("files", ["a", "c"]), ("counts", ["a:2", "c:200001"])] {
+        let arguments = json!({ "query": "hit", "output": output, "context": 2 });
+        assert_eq!(search(&scratch, &mut server, arguments), expected);
+    }
+}

@@ -89,12 +89,24 @@ impl Query {
             )
         };
         let required = self.params.iter().filter(|param| param.default.is_none());
+        let mut properties: Map<_, _> = self.params.iter().map(property).collect();
+        let cursor = json!({ "type": "string", "description": "From a cut reply, to go on." });
+        properties.insert(self.cursor_name(), cursor);
         json!({
             "type": "object",
-            "properties": self.params.iter().map(property).collect::<Map<_, _>>(),
+            "properties": properties,
             "required": Vec::from_iter(required.map(|param| &param.name)),
             "additionalProperties": false,
         })
+    }
+
+    /// The argument that pages the rows. It gives way to the operator's own parameters.
+    fn cursor_name(&self) -> String {
+        let mut name = String::from("cursor");
+        while self.params.iter().any(|param| param.name == name) {
+            name.insert_str(0, "page_");
+        }
+        name
     }
 
     pub fn defaults(&self) -> Map<String, Value> {
@@ -106,6 +118,7 @@ impl Query {
 
     /// For the `sql` plugin's `declared_query`.
     pub fn settings(&self) -> Value {
-        json!({ "sql": self.sql, "params": Vec::from_iter(self.params.iter().map(|param| &param.name)) })
+        let params = Vec::from_iter(self.params.iter().map(|param| &param.name));
+        json!({ "sql": self.sql, "params": params, "cursor": self.cursor_name() })
     }
 }

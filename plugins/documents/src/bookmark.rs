@@ -1,7 +1,7 @@
 //! The cursors of `read_document`, which searches hand out too.
 
 use crate::extract::Position;
-use enclos_sdk::{Result, ensure, files::Info};
+use enclos_sdk::{Result, ensure, files::Info, paths};
 use enclos_text::cursor;
 
 const TOOL: &str = "read_document";
@@ -15,11 +15,15 @@ pub fn encode(path: &str, version: u32, at: Position) -> String {
     cursor::encode(&[TOOL, path], &(version, at.part, at.offset))
 }
 
-pub fn decode(path: &str, version: u32, cursor: &str) -> Result<Position> {
-    let (marked, part, offset): (u32, _, _) = cursor::decode(&[TOOL, path], cursor)?;
+/// Where a read starts.
+pub fn decode(path: &str, version: u32, cursor: &Option<String>) -> Result<Position> {
+    let Some((marked, part, offset)) = cursor::decode::<(u32, _, _)>(&[TOOL, path], cursor)? else {
+        return Ok(Position::START);
+    };
     ensure!(
         marked == version,
-        "{path} has changed since this cursor was given: search again, or leave `cursor` out"
+        "{} has changed since this cursor was given: search again, or leave `cursor` out",
+        paths::one_line(path)
     );
     Ok(Position { part, offset })
 }

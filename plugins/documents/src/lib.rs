@@ -1,7 +1,6 @@
 //! Lists documents, and reads and searches their text.
 
 mod bookmark;
-mod deadline;
 mod extract;
 mod library;
 mod list;

@@ -1,15 +1,15 @@
 //! `list_documents`.
 
+use crate::extract;
 use crate::library::{Document, Library, Step};
-use crate::{deadline::Deadline, extract};
 use enclos_sdk::{Result, arguments, context, paths, tool};
-use enclos_text::cursor;
+use enclos_text::{Deadline, Rows, Stop, Waypoint, cursor};
 
 #[arguments]
 pub struct ListDocuments {
     /// The directory to list, with all below it. By default, every allowed directory.
     path: Option<String>,
-    /// The value that ended a cut listing, to go on from there.
+    /// From a cut reply, to go on.
     cursor: Option<String>,
 }
 
@@ -21,33 +21,31 @@ pub fn list_documents(args: ListDocuments) -> Result<String> {
     let mut library = Library::open(args.path.as_deref(), deadline)?;
     let root = library.root.clone();
     let scope = ["list_documents", &root];
-    if let Some(cursor) = &args.cursor {
-        library.start_at(&cursor::decode::<String>(&scope, cursor)?);
-    }
+    let first: Waypoint = cursor::decode(&scope, &args.cursor)?.unwrap_or_default();
+    library.start_at(&first.path(&root)?);
 
-    let (mut rows, mut room) = (Vec::new(), context::max_chars());
-    let mut rest = None;
+    let mut rows = Rows::default().with_max_chars(context::max_chars());
     for step in library {
-        let row = match step {
-            Step::Document(document) if rows.is_empty() || room > 0 && !deadline.has_passed() => {
-                describe(&document)
+        let (row, path) = match step {
+            Step::Document(document) if rows.is_empty() || !deadline.has_passed() => {
+                (describe(&document), document.path)
             }
             Step::Document(Document { path, .. }) | Step::OutOfTime(path) => {
-                rest = Some(path);
+                rows.stop(Stop::OutOfTime, Waypoint::new(&root, &path));
                 break;
             }
-            Step::Failure(error) => format!("[Not listed: {error}]"),
+            Step::Unreadable(path, why) => (format!("[Not listed: {why}]"), path),
         };
-        room = room.saturating_sub(row.chars().count() + 1);
-        rows.push(row);
-    }
-    let listing = if rows.is_empty() { "No documents found.".into() } else { rows.join("\n") };
-    Ok(match rest {
-        Some(path) => {
-            listing + &cursor::notice("The list is cut here.", &cursor::encode(&scope, &path))
+        if !rows.push(&row, Waypoint::new(&root, &path)) {
+            break;
         }
-        None => listing,
-    })
+    }
+    let nothing = if rows.is_empty() { "No documents found." } else { "" };
+    Ok(rows.finish(|next| {
+        let notice = next
+            .map(|(_, at)| cursor::notice("The list is cut here.", &cursor::encode(&scope, at)));
+        nothing.to_owned() + &notice.unwrap_or_default()
+    }))
 }
 
 fn describe(Document { path, file }: &Document) -> String {
@@ -57,5 +55,5 @@ fn describe(Document { path, file }: &Document) -> String {
         bytes @ ..999_500 => format!("{} kB", (bytes + 500) / 1_000),
         bytes => format!("{:.1} MB", bytes as f64 / 1e6),
     };
-    format!("{path} ({kind}, {size})")
+    format!("{} ({kind}, {size})", paths::one_line(path))
 }

@@ -1,13 +1,12 @@
 //! Facts about one file, and about the mounts.
 
-use crate::budget::one_line;
 use enclos_sdk::files::{self, Kind};
 use enclos_sdk::{Result, arguments, context, paths, tool};
+use enclos_text::{Rows, cursor};
 use time::UtcDateTime;
 
 #[arguments]
 pub struct GetFileInfo {
-    /// The file or directory.
     path: String,
 }
 
@@ -27,12 +26,24 @@ pub fn get_file_info(args: GetFileInfo) -> Result<String> {
     ))
 }
 
+#[arguments]
+pub struct ListAllowed {
+    /// From a cut reply, to go on.
+    cursor: Option<String>,
+}
+
 /// List the directories that the file tools can reach, with everything under them.
 #[tool(needs = "read", title = "List Allowed Directories")]
-pub fn list_allowed_directories() -> String {
-    let mounts = context::mounts();
-    let rows = Vec::from_iter(mounts.iter().map(|mount| one_line(&mount.path)));
-    format!("Allowed directories:\n{}", rows.join("\n"))
+pub fn list_allowed_directories(args: ListAllowed) -> Result<String> {
+    let scope = ["list_allowed_directories"];
+    let first = cursor::decode(&scope, &args.cursor)?.unwrap_or(0);
+    let mut rows = Rows::default().with_heading("Allowed directories:".into());
+    for (index, mount) in context::mounts().iter().enumerate().skip(first) {
+        if !rows.push(&paths::one_line(&mount.path), index) {
+            break;
+        }
+    }
+    Ok(rows.finish_with_notice(&scope))
 }
 
 /// As JavaScript prints a date in UTC.

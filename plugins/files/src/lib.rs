@@ -4,8 +4,9 @@
 //! It judges no path: the host does. Each call is a fresh instance, so a tool sets up only what
 //! that call uses.
 
-mod budget;
+mod contents;
 mod edit;
+mod gitignore;
 mod info;
 mod list;
 mod media;

@@ -1,15 +1,16 @@
 //! The mounted files as `file://` resources.
 
-use crate::budget::{Clock, resume};
-use crate::{media, read};
+use crate::{contents, read};
 use enclos_sdk::files::Kind;
 use enclos_sdk::paths::{self, Walk};
 use enclos_sdk::{Contents, Listed, Page, Result, arguments, context, resource};
-use enclos_text::{TextFile, cursor};
+use enclos_text::{Budget, Clock, TextFile, cursor};
 
-const PAGE_SIZE: usize = 200;
+const MAX_PER_PAGE: usize = 200;
+/// Some clients fetch every page as they start. The template reaches the other files.
+const MAX_LISTED: usize = 2000;
 /// The most that MCP allows in one answer.
-const COMPLETIONS: usize = 100;
+const MAX_COMPLETIONS: usize = 100;
 
 #[arguments]
 pub struct File {
@@ -30,20 +31,26 @@ pub fn file(args: File) -> Result<Contents> {
     let (path, mut file) = paths::locate_with(&paths::file_uri(&args.path), TextFile::open)?;
     Ok(match file.binary() {
         None => {
-            let mime_type = media::type_by_name(&path).unwrap_or("text/plain");
-            Contents::text(mime_type, read::Page::first(&mut file)?.for_other_tool())
+            let page = read::Page::first(&mut file, Budget::document())?;
+            Contents::text(contents::text_type(&path), page.for_other_tool())
         }
-        binary => Contents::blob(media::mime_type(&path, binary), media::read_for_reply(&path)?),
+        binary => {
+            Contents::blob(contents::mime_type(&path, binary), contents::read_for_reply(&path)?)
+        }
     })
 }
 
 fn list_files(given: Option<String>) -> Result<Page> {
     const SCOPE: &[&str] = &["resources"];
-    let first: String = resume(SCOPE, &given)?.unwrap_or_default();
-    let (mut page, mut clock) = (Page::default(), Clock::default());
+    let (first, earlier): (String, usize) = cursor::decode(SCOPE, &given)?.unwrap_or_default();
+    let (mut page, mut clock) = (Page::default(), Clock::for_this_call());
     for found in Walk::mounts().start_at(&first).flatten() {
-        if page.resources.len() == PAGE_SIZE || clock.is_short_after_entry() {
-            page.next_cursor = Some(cursor::encode(SCOPE, &found.path));
+        let listed = earlier + page.resources.len();
+        if listed >= MAX_LISTED {
+            break;
+        }
+        if page.resources.len() == MAX_PER_PAGE || clock.is_short_after_entry() {
+            page.next_cursor = Some(cursor::encode(SCOPE, &(found.path, listed)));
             break;
         }
         if found.kind == Kind::File {
@@ -51,7 +58,7 @@ fn list_files(given: Option<String>) -> Result<Page> {
                 uri: paths::file_uri(&found.path),
                 name: found.relative().into(),
                 description: None,
-                mime_type: media::type_by_name(&found.path).map(Into::into),
+                mime_type: contents::type_by_name(&found.path).map(Into::into),
             });
         }
     }
@@ -67,11 +74,12 @@ fn complete_path(_argument: &str, typed: &str) -> Result<Vec<String>> {
     let directory = paths::parent(typed);
     if mounts.iter().any(|mount| paths::relative_to(directory, &mount.path).is_some()) {
         let entries = Walk::new(directory).max_depth(1).start_at(typed).flatten();
-        let fitting = entries.take_while(|found| found.path.starts_with(typed)).take(COMPLETIONS);
+        let fitting =
+            entries.take_while(|found| found.path.starts_with(typed)).take(MAX_COMPLETIONS);
         values.extend(
             fitting.map(|found| found.path + if found.kind == Kind::Directory { "/" } else { "" }),
         );
     }
-    values.truncate(COMPLETIONS);
+    values.truncate(MAX_COMPLETIONS);
     Ok(values)
 }

@@ -1,7 +1,9 @@
-//! The tools that create and move. All writers take turns, so calls in flight together all land.
+//! The tools that create and move. Writers run one at a time, so calls in flight together all land.
 
 use enclos_sdk::files::{self, ErrorKind, StagedFile};
+use enclos_sdk::paths::one_line;
 use enclos_sdk::{Error, Result, anyhow, arguments, paths, tool};
+use enclos_text::Budget;
 
 #[arguments]
 pub struct WriteFile {
@@ -17,12 +19,11 @@ pub struct WriteFile {
 pub fn write_file(args: WriteFile) -> Result<String> {
     let path = paths::locate_for_writing(&args.path)?;
     replace(&path, args.content.as_bytes()).map_err(|error| in_missing_directory(error, &path))?;
-    Ok(format!("Successfully wrote to {}", args.path))
+    Ok(success(format!("wrote to {}", one_line(&args.path))))
 }
 
 #[arguments]
 pub struct CreateDirectory {
-    /// The directory.
     path: String,
 }
 
@@ -30,7 +31,7 @@ pub struct CreateDirectory {
 #[tool(needs = "read, write", takes_turns, idempotent, additive, title = "Create Directory")]
 pub fn create_directory(args: CreateDirectory) -> Result<String> {
     files::create_directories(&paths::locate_for_writing(&args.path)?)?;
-    Ok(format!("Successfully created directory {}", args.path))
+    Ok(success(format!("created directory {}", one_line(&args.path))))
 }
 
 #[arguments]
@@ -48,7 +49,11 @@ pub fn move_file(args: MoveFile) -> Result<String> {
     require_existing(&args.source, files::stat_link(&source))?;
     files::move_new(&source, &destination)
         .map_err(|error| in_missing_directory(error, &destination))?;
-    Ok(format!("Successfully moved {} to {}", args.source, args.destination))
+    Ok(success(format!("moved {} to {}", one_line(&args.source), one_line(&args.destination))))
+}
+
+fn success(what: String) -> String {
+    Budget::reply().clip(format!("Successfully {what}"))
 }
 
 pub fn replace(path: &str, bytes: &[u8]) -> Result<(), files::Error> {
@@ -63,7 +68,10 @@ pub fn require_existing(typed: &str, stat: Result<files::Info, files::Error>) ->
         Ok(_) => Ok(()),
         Err(error) if error.kind == ErrorKind::NotFound => {
             let other = paths::locate(typed)?;
-            Err(anyhow!("{error}. Nothing was changed. If you mean {other}, give that path"))
+            Err(anyhow!(
+                "{error}. Nothing was changed. If you mean {}, give that path",
+                one_line(&other)
+            ))
         }
         Err(error) => Err(error.into()),
     }
@@ -73,7 +81,10 @@ fn in_missing_directory(error: files::Error, path: &str) -> Error {
     let directory = paths::parent(path);
     let is_missing = |error: &files::Error| error.kind == ErrorKind::NotFound;
     if is_missing(&error) && files::stat(directory).is_err_and(|error| is_missing(&error)) {
-        return anyhow!("the directory {directory} does not exist: make it with create_directory");
+        return anyhow!(
+            "the directory {} does not exist: make it with create_directory",
+            one_line(directory)
+        );
     }
     error.into()
 }

@@ -10,14 +10,18 @@ struct Declaration {
     sql: String,
     /// The arguments to bind, in the order of `$1`, `$2` and so on.
     params: Vec<String>,
+    /// The name of the argument that takes a cursor.
+    cursor: String,
 }
 
 /// Run a query that the operator declared.
 #[tool(needs = "database", schema = any_object)]
 pub fn declared_query(args: Map<String, Json>) -> Result<String> {
-    let Declaration { sql, params } = context::settings()?;
+    let Declaration { sql, params, cursor } = context::settings()?;
     let values = params.iter().map(|name| to_value(name, args.get(name).unwrap_or(&Json::Null)));
-    crate::table::run(&Database::only()?, &sql, &values.collect::<Result<Vec<_>>>()?)
+    let values = values.collect::<Result<Vec<_>>>()?;
+    let given = args.get(&cursor).and_then(Json::as_str).map(Into::into);
+    crate::table::run(&Database::only()?, &sql, &values, &cursor, &given)
 }
 
 fn any_object() -> Json {

@@ -1,33 +1,37 @@
 //! The `sql` tools. They only shape what a model sees: the host decides what a query may do.
 
+mod cells;
 mod declared;
+mod description;
 mod listing;
 mod table;
 
 use declared::declared_query;
 use enclos_sdk::database::Database;
-use enclos_sdk::{Result, arguments, serde_json, tool};
+use enclos_sdk::{Result, arguments, tool};
 
 #[arguments]
 struct ReadQuery {
     /// One SELECT, WITH, VALUES or EXPLAIN statement, in the database's own dialect.
     query: String,
-    /// Which database. Needed only when there are several.
+    /// Needed only when there are several.
     database: Option<String>,
+    /// From a cut reply, to go on.
+    cursor: Option<String>,
 }
 
 /// Run one read-only SQL query. The answer is JSON with `columns`, `rows` and `truncated`.
-/// Only the first rows are shown, so count, aggregate and filter in SQL.
+/// A page has few rows, so count, aggregate and filter in SQL.
 #[tool(needs = "database", title = "Run a query")]
 fn read_query(args: ReadQuery) -> Result<String> {
-    table::run(&open(args.database)?, &args.query, &[])
+    table::run(&open(args.database)?, &args.query, &[], "cursor", &args.cursor)
 }
 
 #[arguments]
 struct ListTables {
-    /// Which database. Needed only when there are several.
+    /// Needed only when there are several.
     database: Option<String>,
-    /// From the end of a listing that was cut, to go on.
+    /// From a cut reply, to go on.
     cursor: Option<String>,
 }
 
@@ -35,37 +39,39 @@ struct ListTables {
 /// A small schema comes with its columns.
 #[tool(needs = "database", title = "List tables")]
 fn list_tables(args: ListTables) -> Result<String> {
-    listing::list(&open(args.database)?, args.cursor.as_deref())
+    listing::list(&open(args.database)?, &args.cursor)
 }
 
 #[arguments]
 struct DescribeTable {
     /// The table or view, as `list_tables` names it.
     table_name: String,
-    /// Which database. Needed only when there are several.
+    /// Needed only when there are several.
     database: Option<String>,
+    /// From a cut reply, to go on.
+    cursor: Option<String>,
 }
 
 /// Describe a table or view as JSON: columns, types, comments, keys, foreign keys and indexes.
 #[tool(needs = "database", title = "Describe a table")]
 fn describe_table(args: DescribeTable) -> Result<String> {
-    Ok(serde_json::to_string(&open(args.database)?.describe(&args.table_name)?)?)
+    description::page(&open(args.database)?.describe(&args.table_name)?, &args.cursor)
 }
 
 #[arguments]
 struct SearchSchema {
     /// Text to find in any letter case. `*` or `%` stands for any text.
     pattern: String,
-    /// Which database. Needed only when there are several.
+    /// Needed only when there are several.
     database: Option<String>,
-    /// From the end of a search that was cut, to go on.
+    /// From a cut reply, to go on.
     cursor: Option<String>,
 }
 
 /// Find tables, views and columns by a part of their name or comment.
 #[tool(needs = "database", title = "Search the schema")]
 fn search_schema(args: SearchSchema) -> Result<String> {
-    listing::search(&open(args.database)?, &args.pattern, args.cursor.as_deref())
+    listing::search(&open(args.database)?, &args.pattern, &args.cursor)
 }
 
 fn open(name: Option<String>) -> Result<Database> {

@@ -1,14 +1,8 @@
-//! Works out how a file's bytes stand for text, and converts both ways.
+//! Converts between a file's bytes and its text, both ways.
 
-use crate::{Binary, is_ascii};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use crate::{Binary, detection, is_ascii};
+use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::borrow::Cow;
-
-/// How much of a file's start decides whether it is text.
-const SNIFFED: usize = 8 << 10;
-/// How much text, from its first byte that is not ASCII, decides among the legacy encodings.
-const WEIGHED: usize = 16 << 10;
 
 /// A file's encoding, byte order mark and line end.
 ///
@@ -27,21 +21,7 @@ impl Charset {
 
     /// Judges a file by its first bytes.
     pub fn sniff(start: &[u8]) -> Result<Self, Binary> {
-        if let Some(binary) = Binary::by_signature(start) {
-            return Err(binary);
-        }
-        let sample = &start[..start.len().min(SNIFFED)];
-        let (encoding, bom): (_, &[u8]) = match sample {
-            [0xEF, 0xBB, 0xBF, ..] => (Some(UTF_8), b"\xEF\xBB\xBF"),
-            [0xFF, 0xFE, ..] => (Some(UTF_16LE), b"\xFF\xFE"),
-            [0xFE, 0xFF, ..] => (Some(UTF_16BE), b"\xFE\xFF"),
-            _ if memchr::memchr(0, sample).is_some() => match unmarked_utf_16(sample) {
-                None if !has_only_stray_nuls(sample) => return Err(Binary::name(sample)),
-                encoding => (encoding, b""),
-            },
-            _ if is_noise(sample) => return Err(Binary::name(sample)),
-            _ => (None, b""),
-        };
+        let (encoding, bom) = detection::by_start(start)?;
         let charset = Self { encoding, bom, line_end: b'\n' };
         let old_mac = Self { line_end: b'\r', ..charset };
         let has_lines = |charset: &Self| charset.line_ends(start).next().is_some();
@@ -153,16 +133,7 @@ impl Charset {
 
     /// Decides the encoding if it is still open and `bytes` are not all ASCII.
     pub(crate) fn settle(&mut self, bytes: &[u8]) {
-        if self.encoding.is_some() {
-            return;
-        }
-        let first = Encoding::ascii_valid_up_to(bytes);
-        if first == bytes.len() {
-            return;
-        }
-        // The letters just before it are evidence too.
-        let sample = &bytes[first.saturating_sub(64)..bytes.len().min(first + WEIGHED)];
-        self.encoding = Some(if is_mostly_utf_8(sample) { UTF_8 } else { legacy_encoding(sample) });
+        self.encoding = self.encoding.or_else(|| detection::by_text(bytes));
     }
 
     fn encoding(&self) -> &'static Encoding {
@@ -170,68 +141,11 @@ impl Charset {
     }
 }
 
-/// A few damaged bytes must not turn all the other accents of a UTF-8 file into nonsense.
-fn is_mostly_utf_8(sample: &[u8]) -> bool {
-    let (mut valid, mut invalid) = (0, 0);
-    for chunk in sample.utf8_chunks() {
-        valid += chunk.valid().bytes().filter(|byte| *byte >= 0xC0).count();
-        invalid += usize::from(!chunk.invalid().is_empty());
-    }
-    valid >= invalid
-}
-
-fn legacy_encoding(sample: &[u8]) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, false);
-    // Ends the last word, without ruling out an encoding whose last character the sample cuts.
-    if sample.len() < WEIGHED {
-        detector.feed(b"\n", true);
-    }
-    let guess = detector.guess(None, Utf8Detection::Deny);
-    // One or two letters cannot tell the code pages apart, so the commonest wins.
-    let letters = (0x80..=0xFF).filter(|byte| memchr::memchr(*byte, sample).is_some()).take(3);
-    if guess.is_single_byte() && letters.count() < 3 { WINDOWS_1252 } else { guess }
-}
-
-fn is_stray_control(code: u32) -> bool {
-    matches!(code, 0..=6 | 0x0E..=0x19)
-}
-
-/// Binary data that happens to have no NUL.
-fn is_noise(sample: &[u8]) -> bool {
-    let strays = || sample.iter().filter(|byte| is_stray_control((**byte).into())).count();
-    simdutf8::basic::from_utf8(sample).is_err() && strays() > 1 + sample.len() / 32
-}
-
-/// Text with a NUL here and there, as exports and crashed loggers leave.
-fn has_only_stray_nuls(sample: &[u8]) -> bool {
-    memchr::memchr_iter(0, sample).count() <= sample.len() / 64 && !has_other_controls(sample)
-}
-
-fn has_other_controls(sample: &[u8]) -> bool {
-    sample.iter().any(|byte| *byte != 0 && is_stray_control((*byte).into()))
-}
-
-/// Text in UTF-16 has its NULs on one side, and decodes to no control character.
-fn unmarked_utf_16(sample: &[u8]) -> Option<&'static Encoding> {
-    let nuls = |side: usize| sample.iter().skip(side).step_by(2).filter(|byte| **byte == 0).count();
-    let (even, odd) = (nuls(0), nuls(1));
-    let encoding = if odd > even { UTF_16LE } else { UTF_16BE };
-    let text = encoding.decode_without_bom_handling(sample).0;
-    let text = text.strip_suffix(char::REPLACEMENT_CHARACTER).unwrap_or(&text);
-    let clean =
-        !text.chars().any(|c| c == char::REPLACEMENT_CHARACTER || is_stray_control(c.into()));
-    let latin = even.max(odd) * 3 > sample.len();
-    // Other scripts have few NULs, but bytes that no 8-bit text has.
-    let other_script = text.contains('\n') && has_other_controls(sample);
-    (sample.len().is_multiple_of(2) && clean && (latin || other_script)).then_some(encoding)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::decode;
-    use encoding_rs::{EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251};
+    use encoding_rs::{EUC_KR, GBK, SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 
     fn charset(encoding: &'static Encoding) -> Charset {
         Charset { encoding: Some(encoding), ..Charset::LOSSY_UTF_8 }

@@ -7,17 +7,22 @@ use serde::{Serialize, de::DeserializeOwned};
 /// Packs `position`, which is best a tuple. `scope` is what must stay the same for it to make
 /// sense: the tool's name, the path, the query.
 pub fn encode(scope: &[&str], position: &impl Serialize) -> String {
-    let payload = serde_json::to_vec(position).expect("a position is plain data");
+    let payload = postcard::to_allocvec(position).expect("a position is plain data");
     URL_SAFE_NO_PAD.encode([&seal(scope, &payload)[..], &payload].concat())
 }
 
-/// Unpacks a cursor, unless it is mistyped or comes from another `scope`.
-pub fn decode<T: DeserializeOwned>(scope: &[&str], cursor: &str) -> Result<T> {
+/// Unpacks the call's cursor if it has one, unless it is mistyped or comes from another `scope`.
+pub fn decode<T: DeserializeOwned>(scope: &[&str], cursor: &Option<String>) -> Result<Option<T>> {
+    // Some clients send an empty one for none.
+    let Some(cursor) = cursor.as_deref().filter(|cursor| !cursor.is_empty()) else {
+        return Ok(None);
+    };
     let bytes = URL_SAFE_NO_PAD.decode(cursor.trim()).unwrap_or_default();
     bytes
         .split_first_chunk()
         .filter(|(check, payload)| **check == seal(scope, payload))
-        .and_then(|(_, payload)| serde_json::from_slice(payload).ok())
+        .and_then(|(_, payload)| postcard::from_bytes(payload).ok())
+        .map(Some)
         .context(
             "`cursor` is not one that this call gave: pass it unchanged with the same other \
              arguments, or leave it out to start again",
@@ -27,6 +32,11 @@ pub fn decode<T: DeserializeOwned>(scope: &[&str], cursor: &str) -> Result<T> {
 /// The end of a cut reply. `why` is a sentence, and the cursor is the last word.
 pub fn notice(why: &str, cursor: &str) -> String {
     format!("\n\n[{why}] To go on, repeat the call with cursor: {cursor}")
+}
+
+/// Like [`notice`], for a file's text in a reply that cannot itself be continued.
+pub fn notice_to_read_on(why: &str, cursor: &str) -> String {
+    format!("\n\n[{why}] To go on, call read_text_file with this path and cursor: {cursor}")
 }
 
 /// FNV-1a. It catches slips, and is no guard: a cursor grants nothing.

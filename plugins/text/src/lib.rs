@@ -1,13 +1,23 @@
-//! What the built-in plugins share: text in whatever encoding it was saved, and cursors.
+//! What the built-in plugins share: text in whatever encoding it was saved, and what it takes to
+//! answer in pages.
 
 mod binary;
+mod budget;
 mod charset;
 pub mod cursor;
+mod deadline;
+mod detection;
+mod rows;
 mod stream;
+mod waypoint;
 
 pub use binary::Binary;
+pub use budget::Budget;
 pub use charset::Charset;
+pub use deadline::{Clock, Deadline};
+pub use rows::{Rows, Stop};
 pub use stream::{Block, TextFile};
+pub use waypoint::Waypoint;
 
 /// The text of a whole file, without its byte order mark, or what the file is instead.
 pub fn decode(bytes: &[u8]) -> Result<String, Binary> {

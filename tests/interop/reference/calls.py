@@ -1,10 +1,13 @@
 """The files that both servers start with, and the calls that both get, in order."""
 
+from base64 import b64decode
 from dataclasses import dataclass
 from typing import Any
 
 FRENCH = "Prix : 5 €, déjà payé"
-PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+PNG = b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
+)
 
 FILES: dict[str, bytes] = {
     "lines.txt": "".join(f"line {number}\n" for number in range(1, 31)).encode(),
@@ -21,6 +24,7 @@ FILES: dict[str, bytes] = {
     "media/data.bin": b"\0\1\2",
     "media/png.jpg": PNG,
     "odd/.env": b"TOKEN=1\n",
+    "odd/a.svg": b"<svg/>",
     "odd/1252.txt": FRENCH.encode("cp1252"),
     "odd/bom.txt": FRENCH.encode("utf-8-sig"),
     "odd/crlf.txt": b"one\r\ntwo\r\nthree",
@@ -130,6 +134,7 @@ CALLS = [
     ),
     call("read_multiple_files", "Error texts", paths=["empty.txt", "missing.txt"]),
     call("read_media_file", "Media types", path="media/png.jpg"),
+    call("read_media_file", "Pictures", path="odd/a.svg"),
     call("search_files", "Patterns", path=".", pattern="*.py"),
     call("search_files", "Patterns", path=".", pattern="**/*retour*"),
     call(

@@ -93,38 +93,38 @@ class Server:
         self.process.communicate(timeout=30)
 
 
-def tool_faults(reference: Server, enclos: Server) -> list[str]:
-    faults = []
+def tool_errors(reference: Server, enclos: Server) -> list[str]:
+    errors = []
     ours = enclos.tools()
     for name, theirs in reference.tools().items():
         if name not in ours:
-            faults.append(f"{name} is missing")
+            errors.append(f"{name} is missing")
             continue
         wanted, offered = theirs["inputSchema"], ours[name]["inputSchema"]
         if not wanted["properties"].keys() <= offered["properties"].keys():
-            faults.append(f"{name} lacks an argument")
+            errors.append(f"{name} lacks an argument")
         if set(wanted.get("required", [])) != set(offered.get("required", [])):
-            faults.append(f"{name} requires other arguments")
+            errors.append(f"{name} requires other arguments")
         if (
             theirs["annotations"]["readOnlyHint"]
             != ours[name]["annotations"]["readOnlyHint"]
         ):
-            faults.append(f"{name} has another readOnlyHint")
-    return faults
+            errors.append(f"{name} has another readOnlyHint")
+    return errors
 
 
-def call_faults(reference: Server, enclos: Server) -> list[str]:
-    faults = []
+def call_errors(reference: Server, enclos: Server) -> list[str]:
+    errors = []
     migration = MIGRATION.read_text(encoding="utf-8")
     for call in CALLS:
         theirs, ours = reference.result(call), enclos.result(call)
         if call.differs is None and theirs != ours:
-            faults.append(f"{call}\n  reference: {theirs}\n  enclos:    {ours}")
+            errors.append(f"{call}\n  reference: {theirs}\n  enclos:    {ours}")
         elif call.differs is not None and theirs == ours:
-            faults.append(f"{call} no longer differs")
+            errors.append(f"{call} no longer differs")
         elif call.differs is not None and f"| {call.differs} |" not in migration:
-            faults.append(f"{MIGRATION.name} has no row {call.differs!r}")
-    return faults
+            errors.append(f"{MIGRATION.name} has no row {call.differs!r}")
+    return errors
 
 
 def main() -> int:
@@ -132,16 +132,16 @@ def main() -> int:
         homes = Path(scratch).resolve()
         reference = Server([str(REFERENCE)], homes / "reference")
         enclos = Server([os.environ["ENCLOS"], "serve", "--rw"], homes / "enclos")
-        faults = tool_faults(reference, enclos) + call_faults(reference, enclos)
+        errors = tool_errors(reference, enclos) + call_errors(reference, enclos)
         reference.close()
         enclos.close()
-    for fault in faults:
-        print(fault)
+    for error in errors:
+        print(error)
     deliberate = sum(call.differs is not None for call in CALLS)
     print(
-        f"{len(CALLS)} calls, {deliberate} deliberate differences, {len(faults)} faults"
+        f"{len(CALLS)} calls, {deliberate} deliberate differences, {len(errors)} errors"
     )
-    return 1 if faults else 0
+    return 1 if errors else 0
 
 
 if __name__ == "__main__":

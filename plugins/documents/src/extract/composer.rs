@@ -1,6 +1,6 @@
 //! Lays out headings, paragraphs, lists and tables the same way for every format, like Markdown.
 
-use super::{Flow, Output, Problem, Role};
+use super::{Error, Flow, Output, Role};
 
 /// A paragraph or a row is held whole. A few bytes of a file can repeat a cell without end.
 const MAX_LINE: usize = 8 << 20;
@@ -219,7 +219,7 @@ pub fn joins_numbers(before: &str, raised: &str) -> bool {
 fn fits(length: usize) -> Flow {
     if length > MAX_LINE {
         let why = format!("one paragraph or row is over {} MiB", MAX_LINE >> 20);
-        return Err(Problem::TooLarge(why).into());
+        return Err(Error::TooLarge(why).into());
     }
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! The text that a browser would show, read from the tags alone, with no tree.
 
 use super::composer::Composer;
-use super::output::Pace;
+use super::output::step;
 use super::{Flow, Output};
+use enclos_text::Clock;
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 /// The bytes, their text and the longest token are all in memory at once.
@@ -26,14 +27,14 @@ pub fn is_page(head: &[u8]) -> bool {
 }
 
 pub fn extract(html: &str, output: &mut Output) -> Flow {
-    let mut pace = Pace::new(output.deadline());
+    let mut clock = Clock::new(output.deadline());
     let mut page =
         Page { composer: Composer::new(output), unseen: None, verbatim: false, lists: Vec::new() };
     let mut emitter = DefaultEmitter::default();
     // Makes the contents of a script plain text, whatever tags they seem to hold.
     emitter.naively_switch_states(true);
     for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
-        pace.step()?;
+        step(&mut clock)?;
         match token {
             Token::StartTag(tag) => page.open(&tag)?,
             Token::EndTag(tag) => page.close(&String::from_utf8_lossy(&tag.name))?,

@@ -4,6 +4,7 @@
 //! here returns its errors, bounds what it decompresses and watches the clock.
 
 mod composer;
+mod error;
 mod html;
 mod odf;
 mod ooxml;
@@ -11,14 +12,13 @@ mod output;
 mod package;
 mod pdf;
 mod plain;
-mod problem;
 mod xlsx;
 
+pub use error::{Error, TOO_SLOW};
 pub use output::{Flow, Halt, Piece, Position, Role, Sink};
-pub use problem::{Problem, TOO_SLOW};
 
-use crate::deadline::Deadline;
 use enclos_sdk::{files, paths};
+use enclos_text::Deadline;
 use output::Output;
 use package::Package;
 
@@ -73,13 +73,13 @@ pub fn extract(
     from: Position,
     deadline: Deadline,
     sink: &mut dyn Sink,
-) -> Result<Ending, Problem> {
+) -> Result<Ending, Error> {
     let mut output = Output::new(from, deadline, sink);
     match dispatch(path, &mut output) {
         Ok(()) => Ok(Ending::Finished),
         Err(Halt::Full(next)) => Ok(Ending::Full(next)),
         Err(Halt::OutOfTime) => Ok(Ending::OutOfTime(output.reached())),
-        Err(Halt::Unreadable(problem)) => Err(problem),
+        Err(Halt::Unreadable(error)) => Err(error),
     }
 }
 
@@ -93,21 +93,21 @@ fn dispatch(path: &str, output: &mut Output) -> Flow {
         }
         _ if head.starts_with(b"PK\x03\x04") => office(path, family, output),
         _ if head.starts_with(b"\xD0\xCF\x11\xE0") => Err(match xlsx::is_encrypted_package(path) {
-            true => Problem::Encrypted.into(),
-            false => Problem::Legacy.into(),
+            true => Error::Encrypted.into(),
+            false => Error::Legacy.into(),
         }),
-        _ if head.starts_with(b"{\\rtf") => Err(Problem::Legacy.into()),
+        _ if head.starts_with(b"{\\rtf") => Err(Error::Legacy.into()),
         Some(Family::Pdf) if has_pdf_header.is_some() => {
             pdf::extract(read_whole(path, size, pdf::MAX_SIZE)?, output)
         }
-        Some(Family::Pdf | Family::Office) if size == 0 => Err(Problem::damaged("it is empty")),
+        Some(Family::Pdf | Family::Office) if size == 0 => Err(Error::damaged("it is empty")),
         Some(Family::Pdf | Family::Office) => {
-            Err(Problem::damaged("its contents are not what its extension says"))
+            Err(Error::damaged("its contents are not what its extension says"))
         }
         // Many programs export a web page or a CSV file under the name of an old format.
         None | Some(Family::Legacy) if html::is_page(&head) => web_page(path, size, output),
         Some(Family::Html) => web_page(path, size, output),
-        _ => plain::extract(path, &head, output),
+        _ => plain::extract(path, output),
     }
 }
 
@@ -125,8 +125,8 @@ fn office(path: &str, family: Option<Family>, output: &mut Output) -> Flow {
         Some(part) if part.starts_with("xl/") => xlsx::extract(package, output),
         Some(part) if part.starts_with("ppt/") => ooxml::slides(&mut package, &part, output),
         Some(part) if part.starts_with("word/") => ooxml::word(&mut package, &part, output),
-        None if family == Some(Family::Office) => Err(Problem::damaged("its main part is missing")),
-        _ => Err(Problem::NotADocument("a ZIP archive").into()),
+        None if family == Some(Family::Office) => Err(Error::damaged("its main part is missing")),
+        _ => Err(Error::NotADocument("a ZIP archive".into()).into()),
     }
 }
 
@@ -135,10 +135,10 @@ fn read_whole(path: &str, size: u64, limit: u64) -> Flow<Vec<u8>> {
     const STEP: u32 = 1 << 20;
     let mut bytes = Vec::new();
     if size > limit {
-        return Err(Problem::TooLarge(format!("it is over {} MiB", limit >> 20)).into());
+        return Err(Error::TooLarge(format!("it is over {} MiB", limit >> 20)).into());
     }
     if bytes.try_reserve_exact(size as usize).is_err() {
-        return Err(Problem::TooLarge("it does not fit in the call's memory".into()).into());
+        return Err(Error::TooLarge("it does not fit in the call's memory".into()).into());
     }
     loop {
         let wanted = (size - bytes.len() as u64).min(STEP.into()) as u32;

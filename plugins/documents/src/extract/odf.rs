@@ -2,7 +2,7 @@
 
 use super::composer::Composer;
 use super::package::{Attributes, Node, Package};
-use super::{Flow, Output, Problem};
+use super::{Error, Flow, Output};
 
 pub const MANIFEST: &str = "META-INF/manifest.xml";
 
@@ -21,7 +21,7 @@ const MAX_RAISED_STYLES: usize = 200;
 
 pub fn extract(package: &mut Package, output: &mut Output) -> Flow {
     package.walk(MANIFEST, &[], &mut |node| match node {
-        Node::Open("encryption-data", _) => Err(Problem::Encrypted.into()),
+        Node::Open("encryption-data", _) => Err(Error::Encrypted.into()),
         _ => Ok(()),
     })?;
     let mut body = Body {

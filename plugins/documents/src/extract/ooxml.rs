@@ -2,7 +2,7 @@
 
 use super::composer::Composer;
 use super::package::{Attributes, Node, Package};
-use super::{Flow, Output, Problem};
+use super::{Error, Flow, Output};
 use enclos_sdk::paths;
 use std::collections::BTreeMap;
 
@@ -64,7 +64,7 @@ pub fn slides(package: &mut Package, main: &str, output: &mut Output) -> Flow {
         Ok(())
     })?;
     for (index, slide) in order.into_iter().enumerate().skip(output.first_part() as usize) {
-        let slide = slide.ok_or_else(|| Problem::damaged("a slide is missing"))?;
+        let slide = slide.ok_or_else(|| Error::damaged("a slide is missing"))?;
         output.begin_part(index as u64);
         super::output::check(output.deadline())?;
         let mut composer = Composer::new(output);

@@ -1,10 +1,13 @@
 //! Where the readers of all formats write. It numbers the text, and drops what precedes a cursor.
 
-use super::Problem;
-use crate::deadline::Deadline;
+use super::Error;
+use enclos_sdk::paths;
+use enclos_text::{Clock, Deadline};
 
-/// How much text passes between two looks at the clock.
-const BYTES_PER_CHECK: usize = 32 << 10;
+/// Extracting a byte of text takes about as long as searching this many.
+const WORK_PER_BYTE: usize = 8;
+/// The same for one step of a parser.
+const WORK_PER_STEP: usize = 128;
 
 /// A place in a document's text.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,7 +31,7 @@ impl Position {
 pub enum Halt {
     Full(Position),
     OutOfTime,
-    Unreadable(Problem),
+    Unreadable(Error),
 }
 
 pub type Flow<T = ()> = Result<T, Halt>;
@@ -57,18 +60,18 @@ pub trait Sink {
 
 pub struct Output<'a> {
     sink: &'a mut dyn Sink,
-    deadline: Deadline,
+    clock: Clock,
     from: Position,
     at: Position,
     place: String,
     to_skip: u64,
-    unchecked: usize,
 }
 
 impl<'a> Output<'a> {
     pub fn new(from: Position, deadline: Deadline, sink: &'a mut dyn Sink) -> Self {
         let at = Position { offset: 0, ..from };
-        Self { sink, deadline, from, at, place: String::new(), to_skip: from.offset, unchecked: 0 }
+        let clock = Clock::new(deadline);
+        Self { sink, clock, from, at, place: String::new(), to_skip: from.offset }
     }
 
     /// The part with which the reader must start.
@@ -82,7 +85,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn deadline(&self) -> Deadline {
-        self.deadline
+        self.clock.deadline()
     }
 
     pub fn begin_part(&mut self, part: u64) {
@@ -90,7 +93,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn set_place(&mut self, place: String) {
-        self.place = place;
+        self.place = paths::escape_controls(&place).into();
     }
 
     pub fn write(&mut self, text: &str) -> Flow {
@@ -106,34 +109,19 @@ impl<'a> Output<'a> {
             self.sink.accept(Piece { at, place: &self.place, role, text: &text[start..] })?;
         }
         self.at = self.at.advanced(text.len());
-        self.unchecked += text.len();
-        if self.unchecked >= BYTES_PER_CHECK {
-            self.unchecked = 0;
-            check(self.deadline)?;
-        }
-        Ok(())
+        in_time(self.clock.is_short_after(text.len().saturating_mul(WORK_PER_BYTE)))
     }
 }
 
 pub fn check(deadline: Deadline) -> Flow {
-    if deadline.has_passed() { Err(Halt::OutOfTime) } else { Ok(()) }
+    in_time(deadline.has_passed())
 }
 
-/// Watches the clock for a loop whose steps are short and may write nothing.
-pub struct Pace {
-    deadline: Deadline,
-    steps: u32,
+/// Counts one step of a loop whose steps are short and may write nothing.
+pub fn step(clock: &mut Clock) -> Flow {
+    in_time(clock.is_short_after(WORK_PER_STEP))
 }
 
-impl Pace {
-    const STEPS_PER_CHECK: u32 = 2048;
-
-    pub fn new(deadline: Deadline) -> Self {
-        Self { deadline, steps: 0 }
-    }
-
-    pub fn step(&mut self) -> Flow {
-        self.steps = (self.steps + 1) % Self::STEPS_PER_CHECK;
-        if self.steps == 0 { check(self.deadline) } else { Ok(()) }
-    }
+fn in_time(is_short: bool) -> Flow {
+    if is_short { Err(Halt::OutOfTime) } else { Ok(()) }
 }

@@ -1,9 +1,9 @@
 //! The ZIP archive of XML parts in which both families of office formats come.
 
-use super::output::Pace;
-use super::{Flow, Halt, Problem};
-use crate::deadline::Deadline;
+use super::output::step;
+use super::{Error, Flow, Halt};
 use enclos_sdk::files::{self, ErrorKind};
+use enclos_text::{Clock, Deadline};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
 use std::fs::File;
@@ -46,7 +46,7 @@ impl Package {
             message: format!("{path}: {error}"),
         })?;
         let archive = ZipArchive::new(BufReader::with_capacity(32 << 10, file))
-            .map_err(|_| Problem::damaged("its ZIP archive is cut short or corrupt"))?;
+            .map_err(|_| Error::damaged("its ZIP archive is cut short or corrupt"))?;
         Ok(Self { archive, deadline })
     }
 
@@ -73,19 +73,19 @@ impl Package {
         skipped: &[&str],
         visit: &mut dyn FnMut(Node) -> Flow,
     ) -> Flow {
-        let damaged = |why: &dyn std::fmt::Display| Problem::damaged(format!("{part}: {why}"));
+        let damaged = |why: &dyn std::fmt::Display| Error::damaged(format!("{part}: {why}"));
         let index = self.index_of(part).ok_or_else(|| damaged(&"this part is missing"))?;
         if self.archive.by_index_data(index).is_ok_and(|entry| entry.encrypted()) {
-            return Err(Problem::Encrypted.into());
+            return Err(Error::Encrypted.into());
         }
         let entry = self.archive.by_index(index).map_err(|error| damaged(&error))?;
         let mut reader = Reader::from_reader(BufReader::new(entry).take(MAX_EVENT));
         reader.config_mut().expand_empty_elements = true;
 
-        let (mut buffer, mut pace) = (Vec::new(), Pace::new(self.deadline));
+        let (mut buffer, mut clock) = (Vec::new(), Clock::new(self.deadline));
         let (mut depth, mut skipping_from) = (0, None);
         loop {
-            pace.step()?;
+            step(&mut clock)?;
             buffer.clear();
             reader.get_mut().set_limit(MAX_EVENT);
             let event = reader.read_event_into(&mut buffer);
@@ -130,7 +130,7 @@ impl Package {
 }
 
 pub fn too_large(part: &str) -> Halt {
-    Problem::TooLarge(format!("{part} unpacks to more than can be held in memory")).into()
+    Error::TooLarge(format!("{part} unpacks to more than can be held in memory")).into()
 }
 
 impl Attributes<'_> {

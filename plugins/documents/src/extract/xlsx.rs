@@ -1,10 +1,11 @@
 //! Excel workbooks, cell by cell. Formulas give the result that was saved with them.
 
 use super::composer::Composer;
-use super::output::{Pace, check};
+use super::output::{check, step};
 use super::package::{Package, Part, too_large};
-use super::{Flow, Output, Problem};
+use super::{Error, Flow, Output};
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, Xlsx, XlsxError};
+use enclos_text::Clock;
 use std::{fs::File, io::BufReader};
 
 /// Parts other than sheets are loaded whole, and take a few times their size.
@@ -23,21 +24,21 @@ pub fn extract(package: Package, output: &mut Output) -> Flow {
     if let Some(part) = package.parts().find(is_too_large) {
         return Err(too_large(&part.name));
     }
-    let mut workbook = Xlsx::new(package.into_source()).map_err(Problem::damaged)?;
+    let mut workbook = Xlsx::new(package.into_source()).map_err(Error::damaged)?;
     let mut sheets = workbook.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet);
-    let mut pace = Pace::new(output.deadline());
+    let mut clock = Clock::new(output.deadline());
 
     for (index, sheet) in sheets.iter().enumerate().skip(output.first_part() as usize) {
         output.begin_part(index as u64);
         check(output.deadline())?;
-        let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(Problem::damaged)?;
+        let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(Error::damaged)?;
         let mut composer = Composer::new(output);
         composer.section("Sheet", &sheet.name)?;
         composer.start_table()?;
         let (mut current_row, mut next_column) = (0, 0);
-        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(Problem::damaged)? {
-            pace.step()?;
+        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(Error::damaged)? {
+            step(&mut clock)?;
             let (row, column) = cell.get_position();
             if row != current_row {
                 composer.end_row(1)?;

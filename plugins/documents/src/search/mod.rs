@@ -6,11 +6,11 @@ mod query;
 mod ranking;
 mod report;
 
+use crate::bookmark;
 use crate::extract::{self, Ending, Position};
 use crate::library::{Document, Library, Step};
-use crate::{bookmark, deadline::Deadline};
 use enclos_sdk::{Result, arguments, bail, paths, tool};
-use enclos_text::cursor;
+use enclos_text::{Deadline, Waypoint, cursor};
 use passages::Passages;
 use query::Query;
 use ranking::{Ranking, Source};
@@ -23,16 +23,15 @@ pub struct SearchDocuments {
     query: String,
     /// The directory or the one document to search. By default, every allowed directory.
     path: Option<String>,
-    /// The value that ended a cut search, to go on from there.
+    /// From a cut reply, to go on.
     cursor: Option<String>,
 }
 
 /// A path, and a position's two numbers.
 type Place = (String, u64, u64);
 
-/// Search the text of PDF, Word, Excel, PowerPoint, OpenDocument, HTML, Markdown, CSV and text
-/// documents. Gives the best passages first, each with its file and a cursor from which
-/// read_document can read on.
+/// Search the documents that read_document reads. Gives the best passages first, each with its file
+/// and a cursor from which read_document can read on.
 #[tool(needs = "read", title = "Search documents")]
 pub fn search_documents(args: SearchDocuments) -> Result<String> {
     let deadline = Deadline::for_this_call();
@@ -41,9 +40,11 @@ pub fn search_documents(args: SearchDocuments) -> Result<String> {
     let root = library.root.clone();
     let scope = ["search_documents", &root, &args.query];
     // Where the search starts, and how many of the passages from there on have been shown.
-    let (start, shown): (Option<Place>, usize) = match &args.cursor {
-        Some(cursor) => cursor::decode(&scope, cursor)?,
-        None => (None, 0),
+    let (start, shown): (Option<(Waypoint, u64, u64)>, usize) =
+        cursor::decode(&scope, &args.cursor)?.unwrap_or_default();
+    let start = match start {
+        Some((waypoint, part, offset)) => Some((waypoint.path(&root)?, part, offset)),
+        None => None,
     };
 
     let mut search = Search {
@@ -54,19 +55,27 @@ pub fn search_documents(args: SearchDocuments) -> Result<String> {
     let unsearched = search.run(library, start.as_ref())?;
     let Search { ranking, report, .. } = search;
     let total = ranking.matches();
-    let (text, count) = report.write(&query, total, shown, ranking.best());
-    let weaker = total.saturating_sub(shown + count);
-
-    let (why, next) = match unsearched {
-        Some(place) if weaker > 0 => (
-            format!("Time ran short, and {weaker} weaker passages are left out."),
-            (Some(place), 0),
-        ),
-        Some(place) => ("Time ran short before all was searched.".into(), (Some(place), 0)),
-        None if weaker > 0 => (format!("Weaker passages left: {weaker}."), (start, shown + count)),
-        None => return Ok(text),
+    let cursor_at = |place: Option<&Place>, shown: usize| {
+        let place = place.map(|(path, part, offset)| (Waypoint::new(&root, path), part, offset));
+        cursor::encode(&scope, &(place, shown))
     };
-    Ok(text + &cursor::notice(&why, &cursor::encode(&scope, &next)))
+    Ok(report.write(&query, total, shown, ranking.best(), |shown| {
+        let weaker = total.saturating_sub(shown);
+        let (why, next) = match unsearched.as_ref() {
+            place @ Some(_) if weaker > 0 => (
+                format!("Time ran short, and {weaker} weaker passages are left out."),
+                cursor_at(place, 0),
+            ),
+            place @ Some(_) => {
+                ("Time ran short before all was searched.".into(), cursor_at(place, 0))
+            }
+            None if weaker > 0 => {
+                (format!("Weaker passages left: {weaker}."), cursor_at(start.as_ref(), shown))
+            }
+            None => return String::new(),
+        };
+        cursor::notice(&why, &next)
+    }))
 }
 
 struct Search<'q> {
@@ -88,8 +97,8 @@ impl Search<'_> {
                 Step::Document(Document { path, .. }) | Step::OutOfTime(path) => {
                     return Ok(Some((path, 0, 0)));
                 }
-                Step::Failure(error) => {
-                    self.report.skip(error.message);
+                Step::Unreadable(_, why) => {
+                    self.report.skip(why);
                     continue;
                 }
             };
@@ -100,27 +109,28 @@ impl Search<'_> {
                 _ => Position::START,
             };
             let path = &document.path;
-            let failure = match self.scan(&document, from) {
+            let name = paths::one_line(path);
+            let why = match self.scan(&document, from) {
                 Ok(Ending::OutOfTime(at)) if index > 0 || at != from => {
                     self.report.searched += usize::from(at != from);
                     return Ok(Some((document.path, at.part, at.offset)));
                 }
-                Ok(Ending::OutOfTime(_)) => format!("{path} {}", extract::TOO_SLOW),
+                Ok(Ending::OutOfTime(_)) => format!("{name} {}", extract::TOO_SLOW),
                 Ok(_) => {
                     self.report.searched += 1;
                     continue;
                 }
-                Err(problem) => problem.message(path),
+                Err(error) => error.message(path),
             };
             if is_one_file {
-                bail!(failure);
+                bail!(why);
             }
-            self.report.skip(failure);
+            self.report.skip(why);
         }
         Ok(None)
     }
 
-    fn scan(&mut self, document: &Document, from: Position) -> Result<Ending, extract::Problem> {
+    fn scan(&mut self, document: &Document, from: Position) -> Result<Ending, extract::Error> {
         let Document { path, file } = document;
         let source = Rc::new(Source {
             path: path.clone(),
@@ -133,7 +143,11 @@ impl Search<'_> {
         let mut passages = Passages::new(&mut consider);
         let ending = extract::extract(path, from, self.deadline, &mut passages)?;
         if let Some(gaps) = passages.finish() {
-            self.report.skip(format!("{path}, in part: {gaps}"));
+            self.report.skip(format!(
+                "{}, in part: {}",
+                paths::one_line(path),
+                paths::escape_controls(&gaps)
+            ));
         }
         Ok(ending)
     }

@@ -2,7 +2,8 @@
 
 use super::{query::Query, ranking::Hit};
 use crate::bookmark;
-use enclos_sdk::context;
+use enclos_sdk::{context, paths};
+use enclos_text::{Budget, Rows, Stop};
 
 pub const MAX_PASSAGES: usize = 10;
 const MAX_SKIPS_NAMED: usize = 10;
@@ -24,43 +25,62 @@ impl Report {
         }
     }
 
-    /// The answer with the `hits` that follow those already `shown`, and how many it holds.
+    /// The answer with the `hits` that follow those already `shown`. `notice` ends it, and is told
+    /// how many have then been shown in all.
     pub fn write(
         self,
         query: &Query,
         total: usize,
         shown: usize,
         hits: Vec<Hit>,
-    ) -> (String, usize) {
-        let mut text = format!(
+        notice: impl Fn(usize) -> String,
+    ) -> String {
+        let heading = format!(
             "Found {} in {} searched.",
             counted(total, "passage"),
             counted(self.searched, "document")
         );
-        let (mut count, mut room) = (0, context::max_chars());
-        for (rank, hit) in (1..).zip(&hits).skip(shown).take(MAX_PASSAGES) {
-            let entry = describe(query, rank, hit);
-            let length = entry.chars().count();
-            if length > room && count > 0 {
+        let rows = Rows::default().separated_by("\n\n").with_max_chars(context::max_chars());
+        let mut rows = rows.with_heading(heading);
+        for (index, hit) in hits.iter().enumerate().skip(shown) {
+            if index == shown + MAX_PASSAGES {
+                rows.stop(Stop::Full, index);
                 break;
             }
-            (count, room) = (count + 1, room.saturating_sub(length));
-            text += &entry;
-        }
-        // Later pages of the same search would repeat it.
-        if self.skipped > 0 && shown == 0 {
-            text += &format!("\n\nNot searched:\n- {}", self.skips.join("\n- "));
-            if self.skipped > self.skips.len() {
-                text += &format!("\n- and {} more", self.skipped - self.skips.len());
+            if !rows.push(&describe(query, index + 1, hit), index) {
+                break;
             }
         }
-        (text, count)
+        // Later pages of the same search would repeat it.
+        let skips = if shown == 0 { self.not_searched() } else { String::new() };
+        rows.finish(|next| skips.clone() + &notice(next.map_or(hits.len(), |(_, index)| *index)))
+    }
+
+    /// It leaves most of the page to the passages.
+    fn not_searched(&self) -> String {
+        if self.skipped == 0 {
+            return String::new();
+        }
+        let budget = Budget::reply().bytes_only().share(4);
+        let (mut text, mut named) = (String::from("\n\nNot searched:"), 0);
+        for why in &self.skips {
+            let row = format!("\n- {why}");
+            if named > 0 && !budget.after(&text).fits(&row) {
+                break;
+            }
+            text += &budget.clip(row);
+            named += 1;
+        }
+        if self.skipped > named {
+            text += &format!("\n- and {} more", self.skipped - named);
+        }
+        text
     }
 }
 
 fn describe(query: &Query, rank: usize, hit: &Hit) -> String {
     let Hit { source, at, place, text, found } = hit;
-    let mut entry = format!("\n\n{rank}. {}", source.path);
+    let mut entry = format!("{rank}. {}", paths::one_line(&source.path));
     if !place.is_empty() {
         entry += &format!(", {place}");
     }

@@ -19,16 +19,16 @@ pub struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    /// `room` is the distance from this atom's start to the end of what holds it.
-    pub fn parse(bytes: &'a [u8], room: u64) -> Result<Self> {
+    /// `available` is the distance from this atom's start to the end of what holds it.
+    pub fn parse(bytes: &'a [u8], available: u64) -> Result<Self> {
         let mut fields = Fields(bytes);
         let (size, kind) = (fields.u32()?, fields.array()?);
         let (length, size) = match size {
-            0 => (8, room),
+            0 => (8, available),
             1 => (16, fields.u64()?),
             size => (8, size.into()),
         };
-        ensure!((length..=room).contains(&size), CUT_SHORT);
+        ensure!((length..=available).contains(&size), CUT_SHORT);
         Ok(Self { kind, length, size })
     }
 }
@@ -73,7 +73,7 @@ pub fn build(kind: &[u8; 4], parts: &[&[u8]]) -> Vec<u8> {
     [&(8 + body.len() as u32).to_be_bytes(), kind, &body[..]].concat()
 }
 
-/// Reads big-endian fields in turn. Running out of bytes is an error, never a panic.
+/// Reads big-endian fields in order. Running out of bytes is an error, never a panic.
 pub struct Fields<'a>(&'a [u8]);
 
 impl<'a> Fields<'a> {

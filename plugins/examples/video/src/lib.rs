@@ -28,9 +28,9 @@ struct ConvertVideo {
 #[tool(needs = "read, write", additive)]
 fn convert_video(args: ConvertVideo) -> Result<String> {
     let source = paths::locate(&args.path)?;
-    let failure = || format!("cannot convert {source}");
-    let movie = Movie::open(&source).with_context(failure)?;
-    let plan = Plan::new(&movie).with_context(failure)?;
+    let context_message = || format!("cannot convert {source}");
+    let movie = Movie::open(&source).with_context(context_message)?;
+    let plan = Plan::new(&movie).with_context(context_message)?;
 
     let output = args.output.unwrap_or_else(|| default_name(&source));
     let target = paths::locate_for_writing(&output)?;

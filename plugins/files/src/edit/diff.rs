@@ -1,31 +1,45 @@
 //! The unified diff that an edit answers with.
 
 use super::draft::common_ends;
-use crate::budget::reply_room;
-use enclos_sdk::context;
+use enclos_sdk::{context, paths};
+use enclos_text::Budget;
 use similar::algorithms::{Capture, Compact, Replace, myers};
 use similar::{DiffOp, DiffTag};
 use std::{ops::Range, time::Instant};
 
 const CONTEXT: usize = 4;
 /// Comparing more lines than this could take the rest of a call's memory.
-const MOST_LINES: usize = 250_000;
+const MAX_LINES: usize = 250_000;
 
-/// The diff in a Markdown fence that its contents cannot close.
-pub fn fenced(path: &str, old: &str, new: &str) -> String {
-    let rule = "=".repeat(67);
+/// The diff in a Markdown fence that its contents cannot close. One that is not whole starts with
+/// the `outcome` of the call, so that it is not taken for a failure.
+pub fn fenced(path: &str, old: &str, new: &str, outcome: &str) -> String {
+    const CUT: &str = "[The diff is cut here; the edits are not.]";
+    let (path, rule) = (paths::one_line(path), "=".repeat(67));
     let mut diff = format!("Index: {path}\n{rule}\n--- {path}\toriginal\n+++ {path}\tmodified\n");
-    let mut notice = match write_hunks(&mut diff, old, new) {
+    let notice = match write_hunks(&mut diff, old, new) {
         Some(()) => "",
         None => "[The edits are valid, but their lines are too far apart to show as a diff.]",
     };
-    if let Some((limit, _)) = diff.char_indices().nth(reply_room()) {
-        diff.truncate(diff[..limit].rfind('\n').map_or(0, |end| end + 1));
-        notice = "[The diff is cut here; the edits are not.]";
+    let budget = Budget::reply();
+    let reply = |diff: &str, notice: &str| {
+        let (fence, heading) = (fence_for(diff), if notice.is_empty() { "" } else { outcome });
+        format!("{heading}{fence}diff\n{diff}{fence}\n\n{notice}")
+    };
+    if budget.fits(&diff) && budget.fits(&reply(&diff, notice)) {
+        return reply(&diff, notice);
     }
-    let longest_run = diff.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}diff\n{diff}{fence}\n\n{notice}")
+    let fences = fence_for(budget.prefix(&diff)).repeat(2);
+    let start = budget.after(&reply("[…]\n", CUT)).after(&fences).prefix(&diff);
+    match start.rfind('\n').filter(|end| *end > start.len() / 2) {
+        Some(end) => reply(&start[..=end], CUT),
+        None => reply(&[start, "[…]\n"].concat(), CUT),
+    }
+}
+
+fn fence_for(text: &str) -> String {
+    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(longest_run.max(2) + 1)
 }
 
 /// `None` if the changes span too many lines.
@@ -38,7 +52,7 @@ fn write_hunks(diff: &mut String, old: &str, new: &str) -> Option<()> {
     let mut ends_after = memchr::memchr_iter(b'\n', &old.as_bytes()[old.len() - suffix..]);
     let unneeded = ends_after.nth(2 * CONTEXT).map_or(0, |end| suffix - end - 1);
     let spans = [old, new].map(|text| &text[start..text.len() - unneeded]);
-    if spans.iter().any(|span| memchr::memchr_iter(b'\n', span.as_bytes()).count() > MOST_LINES) {
+    if spans.iter().any(|span| memchr::memchr_iter(b'\n', span.as_bytes()).count() > MAX_LINES) {
         return None;
     }
     let [old, new] = spans.map(|span| Vec::from_iter(span.split_inclusive('\n')));

@@ -5,18 +5,17 @@ mod draft;
 mod indentation;
 mod matching;
 
-use crate::media::{not_text, read_whole};
+use crate::contents::{not_text, read_whole};
 use crate::write::{replace, require_existing};
 use draft::Draft;
 use enclos_sdk::{Context, Result, arguments, files, paths, tool};
 
 /// An edit holds the file in memory a few times over, within the default limit of 256 MiB.
-const LARGEST: usize = 32 << 20;
+const MAX_BYTES: usize = 32 << 20;
 
 #[arguments]
 #[serde(rename_all = "camelCase")]
 pub struct EditFile {
-    /// The text file to change.
     path: String,
     /// Applied in order, each to the result of the one before.
     edits: Vec<Edit>,
@@ -40,7 +39,7 @@ struct Edit {
 pub fn edit_file(args: EditFile) -> Result<String> {
     let path = paths::locate_for_writing(&args.path)?;
     require_existing(&args.path, files::stat(&path))?;
-    let bytes = read_whole(&path, LARGEST, "edit_file takes at most")?;
+    let bytes = read_whole(&path, MAX_BYTES, "edit_file takes at most")?;
     let mut draft = Draft::new(bytes).map_err(|binary| not_text(&path, binary))?;
     let original = draft.text().to_owned();
 
@@ -53,14 +52,19 @@ pub fn edit_file(args: EditFile) -> Result<String> {
             .and_then(|(range, replacement)| draft.replace(range, &replacement))
             .with_context(|| {
                 format!(
-                    "{path} is unchanged, because of edit {} of {}",
+                    "{} is unchanged, because of edit {} of {}",
+                    paths::one_line(&path),
                     index + 1,
                     args.edits.len()
                 )
             })?;
     }
     // The diff comes first, so that a call that fails has changed nothing.
-    let diff = diff::fenced(&path, &original, draft.text());
+    let outcome = match args.dry_run {
+        true => "This is a dry run: nothing was changed.\n\n",
+        false => "Every edit was made. Do not repeat the call.\n\n",
+    };
+    let diff = diff::fenced(&path, &original, draft.text(), outcome);
     if !args.dry_run && draft.text() != original {
         replace(&path, draft.bytes())?;
     }

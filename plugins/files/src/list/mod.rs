@@ -2,20 +2,20 @@
 
 mod sizes;
 mod tree;
+mod tree_page;
 
 pub use sizes::list_directory_with_sizes;
 pub use tree::directory_tree;
 
-use crate::budget::{Rows, Stop, one_line, reply_room, resume};
 use enclos_sdk::files::{self, Kind};
-use enclos_sdk::paths::{self, Walk};
+use enclos_sdk::paths::{self, Walk, one_line};
 use enclos_sdk::{Result, arguments, ensure, tool};
+use enclos_text::{Rows, cursor};
 
 #[arguments]
 pub struct ListDirectory {
-    /// The directory.
     path: String,
-    /// The value that ended a cut reply, to go on from there.
+    /// From a cut reply, to go on.
     cursor: Option<String>,
 }
 
@@ -24,26 +24,22 @@ pub struct ListDirectory {
 pub fn list_directory(args: ListDirectory) -> Result<String> {
     let root = locate_directory(&args.path)?;
     let scope = ["list_directory", &root];
-    let mut rows = Rows::new(reply_room());
-    for found in walk_from(&root, &scope, &args.cursor)?.max_depth(1) {
+    let first: String = cursor::decode(&scope, &args.cursor)?.unwrap_or_default();
+    let mut rows = Rows::default();
+    for found in Walk::new(&root).max_depth(1).start_at(&paths::join(&root, &first)) {
         let found = found?;
-        if !rows.push(&format!("{} {}", label(found.kind), one_line(found.name()))) {
-            return Ok(rows.into_text() + &Stop::Full.notice(&scope, &found.relative()));
+        let row = format!("{} {}", label(found.kind), one_line(found.name()));
+        if !rows.push(&row, found.name().to_owned()) {
+            break;
         }
     }
-    Ok(rows.into_text())
+    Ok(rows.finish_with_notice(&scope))
 }
 
 pub fn locate_directory(typed: &str) -> Result<String> {
     let (path, info) = paths::locate_with(typed, files::stat)?;
-    ensure!(info.kind == Kind::Directory, "{path} is not a directory");
+    ensure!(info.kind == Kind::Directory, "{} is not a directory", one_line(&path));
     Ok(path)
-}
-
-/// A walk of `root`, from the relative path in `cursor` if there is one.
-pub fn walk_from(root: &str, scope: &[&str], cursor: &Option<String>) -> Result<Walk> {
-    let relative: String = resume(scope, cursor)?.unwrap_or_default();
-    Ok(Walk::new(root).start_at(&paths::join(root, &relative)))
 }
 
 fn label(kind: Kind) -> &'static str {

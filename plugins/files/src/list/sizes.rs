@@ -1,9 +1,10 @@
 //! A listing with sizes and totals.
 
 use super::{label, locate_directory};
-use crate::budget::{Clock, Rows, Stop, one_line, reply_room, resume};
 use enclos_sdk::files::{self, Kind};
-use enclos_sdk::{Result, arguments, ensure, paths, tool};
+use enclos_sdk::paths::{self, one_line};
+use enclos_sdk::{Result, arguments, ensure, tool};
+use enclos_text::{Budget, Clock, Rows, cursor};
 use std::collections::BinaryHeap;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
@@ -12,11 +13,10 @@ const NAME_WIDTH: usize = 30;
 #[arguments]
 #[serde(rename_all = "camelCase")]
 pub struct ListWithSizes {
-    /// The directory.
     path: String,
-    /// By name (the default), or by size with the largest first.
+    /// Default: name. By size, the largest come first.
     sort_by: Option<SortBy>,
-    /// The value that ended a cut reply, to go on from there.
+    /// From a cut reply, to go on.
     cursor: Option<String>,
 }
 
@@ -31,6 +31,9 @@ enum SortBy {
 /// What entries are sorted by: a rank for the size, the name without case or accents, the name.
 type Key = (u64, String, String);
 
+/// How many files and directories, and the files' combined size.
+type Totals = (u64, u64, u64);
+
 /// List a directory with the size of each file, and the totals.
 #[tool(needs = "read", title = "List Directory with Sizes")]
 pub fn list_directory_with_sizes(args: ListWithSizes) -> Result<String> {
@@ -38,53 +41,66 @@ pub fn list_directory_with_sizes(args: ListWithSizes) -> Result<String> {
     let by_size = args.sort_by == Some(SortBy::Size);
     let scope = ["list_directory_with_sizes", &root, if by_size { "size" } else { "name" }];
     let key = |rank, name: String| (rank, if by_size { String::new() } else { plain(&name) }, name);
-    let from: Option<Key> = resume(&scope, &args.cursor)?.map(|(rank, name)| key(rank, name));
-    let room = reply_room();
+    let resumed: Option<(u64, String, Totals)> = cursor::decode(&scope, &args.cursor)?;
+    // The cursor carries the first page's totals, so that later pages need only their own sizes.
+    let known_totals = resumed.as_ref().map(|(.., totals)| *totals);
+    let from: Option<Key> = resumed.map(|(rank, name, _)| key(rank, name));
+    // A link may lead out of the mounts, so it is not followed.
+    let size_of = |name: &str| files::stat_link(&paths::join(&root, name)).map_or(0, |of| of.size);
 
-    // The totals take every entry, but only a page of them is kept.
+    // Only a page of entries is kept.
+    let Budget { bytes, chars } = Budget::reply();
     let mut first = BinaryHeap::new();
     let (mut file_count, mut directory_count, mut total) = (0, 0, 0);
-    let mut clock = Clock::default();
+    let mut clock = Clock::for_this_call();
     for entry in files::list(&root)? {
         ensure!(
             !clock.is_short_after_entry(),
-            "{root} has too many entries to size: use list_directory"
+            "{} has too many entries to size: use list_directory",
+            one_line(&root)
         );
         let entry = entry?;
-        // A link may lead out of the mounts, so it is not followed.
-        let size = files::stat_link(&paths::join(&root, &entry.name)).map_or(0, |info| info.size);
-        let mut shown_size = String::new();
-        if entry.kind == Kind::Directory {
+        let size = (by_size || known_totals.is_none()).then(|| size_of(&entry.name));
+        let is_directory = entry.kind == Kind::Directory;
+        if is_directory {
             directory_count += 1;
         } else {
             file_count += 1;
-            total += size;
-            shown_size = format!("{:>10}", readable(size));
+            total += size.unwrap_or(0);
         }
-        let row =
-            format!("{} {:NAME_WIDTH$} {shown_size}", label(entry.kind), one_line(&entry.name));
-        let key = key(if by_size { u64::MAX - size } else { 0 }, entry.name);
+        let key = key(size.filter(|_| by_size).map_or(0, |size| u64::MAX - size), entry.name);
         if from.as_ref().is_none_or(|from| key >= *from) {
-            first.push((key, row));
+            first.push((key, is_directory, size));
         }
-        if first.len() > room / NAME_WIDTH + 2 {
+        if first.len() > bytes.min(chars) / NAME_WIDTH + 2 {
             first.pop();
         }
     }
 
-    let (mut rows, mut notice) = (Rows::new(room), String::new());
-    for ((rank, _, name), row) in first.into_sorted_vec() {
-        if !rows.push(&row) {
-            notice = Stop::Full.notice(&scope, &(rank, name));
+    let mut rows = Rows::default();
+    for ((rank, _, name), is_directory, size) in first.into_sorted_vec() {
+        let (label, size) = match is_directory {
+            true => (label(Kind::Directory), String::new()),
+            false => {
+                let size = readable(size.unwrap_or_else(|| size_of(&name)));
+                (label(Kind::File), format!("{size:>10}"))
+            }
+        };
+        if !rows.push(&format!("{label} {:NAME_WIDTH$} {size}", one_line(&name)), (rank, name)) {
             break;
         }
     }
+    let totals @ (file_count, directory_count, total) =
+        known_totals.unwrap_or((file_count, directory_count, total));
     let gap = if rows.is_empty() { "\n" } else { "\n\n" };
-    Ok(format!(
-        "{}{gap}Total: {file_count} files, {directory_count} directories\nCombined size: {}{notice}",
-        rows.into_text(),
-        readable(total)
-    ))
+    Ok(rows.finish(|next| {
+        let notice = next.map(|(why, (rank, name))| why.notice(&scope, &(rank, name, totals)));
+        format!(
+            "{gap}Total: {file_count} files, {directory_count} directories\nCombined size: {}{}",
+            readable(total),
+            notice.unwrap_or_default()
+        )
+    }))
 }
 
 fn plain(name: &str) -> String {

@@ -1,8 +1,7 @@
 //! Finds lines by counting their ends, without decoding them.
 
-use crate::budget::Clock;
 use enclos_sdk::{Result, ensure, files};
-use enclos_text::TextFile;
+use enclos_text::{Clock, TextFile};
 
 /// How far [`skip`] came.
 pub enum Skipped {
@@ -15,7 +14,7 @@ pub enum Skipped {
 
 /// Moves `file` forward by `count` lines.
 pub fn skip(file: &mut TextFile, count: u64) -> Result<Skipped> {
-    let (mut skipped, mut clock, mut open_line) = (0, Clock::default(), false);
+    let (mut skipped, mut clock, mut open_line) = (0, Clock::for_this_call(), false);
     while let Some(block) = file.next_block()? {
         let charset = file.charset();
         let here = charset.count_line_ends(&block.bytes) as u64;
@@ -37,7 +36,7 @@ pub fn skip(file: &mut TextFile, count: u64) -> Result<Skipped> {
 /// The byte where the last `count` lines start.
 pub fn start_of_last(file: &TextFile, count: u64) -> Result<u64> {
     const STEP: u64 = 256 << 10;
-    let (mut end, mut wanted, mut clock) = (file.size(), count, Clock::default());
+    let (mut end, mut wanted, mut clock) = (file.size(), count, Clock::for_this_call());
     while end > 0 {
         // A multiple of the step is also the start of a UTF-16 unit.
         let start = (end - 1) / STEP * STEP;

@@ -1,31 +1,33 @@
 //! The tools that read text.
 
 mod lines;
+mod multiple;
 mod page;
 
+pub use multiple::read_multiple_files;
 pub use page::Page;
 
-use crate::budget::{Clock, Rows, Stop, reply_room, resume};
-use crate::media::not_text;
-use enclos_sdk::{Result, arguments, bail, paths, tool};
-use enclos_text::TextFile;
+use crate::contents::not_text;
+use enclos_sdk::files::{self, ErrorKind};
+use enclos_sdk::{Result, anyhow, arguments, bail, paths, tool};
+use enclos_text::{Budget, TextFile};
 use page::Position;
 
 #[arguments]
 pub struct ReadTextFile {
     /// Absolute, relative to an allowed directory, or a name that is unique in them.
     path: String,
-    /// Read only this many lines from the start.
+    /// Only the first N lines.
     head: Option<u64>,
-    /// Read only this many lines from the end.
+    /// Only the last N lines.
     tail: Option<u64>,
-    /// The first line to read, counting from 1.
+    /// The first line, from 1.
     #[schemars(range(min = 1))]
     offset: Option<u64>,
-    /// How many lines to read from `offset`.
+    /// How many lines from `offset`.
     #[schemars(range(min = 1))]
     limit: Option<u64>,
-    /// The value that ended a cut reply, to go on from there.
+    /// From a cut reply, to go on.
     cursor: Option<String>,
 }
 
@@ -54,7 +56,7 @@ pub fn read_text_file(args: ReadTextFile) -> Result<String> {
         }
         (None, None) => Position::WHOLE_FILE,
     };
-    Ok(Page::read(&mut file, position)?.for_same_tool())
+    Ok(Page::read(&mut file, position, Budget::document())?.for_same_tool())
 }
 
 /// The older name of read_text_file, which is the one to use.
@@ -63,42 +65,11 @@ pub fn read_file(args: ReadTextFile) -> Result<String> {
     read_text_file(args)
 }
 
-#[arguments]
-pub struct ReadMultipleFiles {
-    /// The text files to read.
-    #[schemars(length(min = 1))]
-    paths: Vec<String>,
-    /// The value that ended a cut reply, to go on from there.
-    cursor: Option<String>,
-}
-
-/// Read several text files in one call. A file that cannot be read does not stop the others.
-#[tool(needs = "read", title = "Read Multiple Files")]
-pub fn read_multiple_files(args: ReadMultipleFiles) -> Result<String> {
-    let scope = ["read_multiple_files", &args.paths.join("\0")];
-    let first = resume(&scope, &args.cursor)?.unwrap_or(0);
-    let (mut rows, mut clock) = (Rows::separated_by("\n---\n", reply_room()), Clock::default());
-    for (index, typed) in args.paths.iter().enumerate().skip(first) {
-        // Looking for a name can be slow, so the clock is read for every file.
-        if clock.is_short_after(usize::MAX) {
-            return Ok(rows.into_text() + &Stop::OutOfTime.notice(&scope, &index));
-        }
-        let row = match open(typed).and_then(|mut file| Page::first(&mut file)) {
-            Ok(page) => format!("{typed}:\n{}\n", page.for_other_tool()),
-            Err(error) => format!("{typed}: Error - {error:#}"),
-        };
-        if !rows.push(&row) {
-            return Ok(rows.into_text() + &Stop::Full.notice(&scope, &index));
-        }
-    }
-    Ok(rows.into_text())
-}
-
 fn open(typed: &str) -> Result<TextFile> {
     let (path, file) = paths::locate_with(typed, TextFile::open).map_err(|error| {
-        match error.downcast_ref::<enclos_sdk::files::Error>().map(|error| error.kind) {
-            Some(enclos_sdk::files::ErrorKind::IsADirectory) => {
-                enclos_sdk::anyhow!("{typed} is a directory: use list_directory")
+        match error.downcast_ref::<files::Error>().map(|error| error.kind) {
+            Some(ErrorKind::IsADirectory) => {
+                anyhow!("{} is a directory: use list_directory", paths::one_line(typed))
             }
             _ => error,
         }

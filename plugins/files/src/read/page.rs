@@ -1,9 +1,9 @@
 //! One reply's worth of a text file, and the cursor for the rest.
 
 use super::lines::{self, Skipped};
-use crate::budget::resume;
-use enclos_sdk::{Result, bail, context, ensure, files};
-use enclos_text::{TextFile, cursor};
+use enclos_sdk::paths::one_line;
+use enclos_sdk::{Result, bail, ensure, files};
+use enclos_text::{Budget, TextFile, cursor};
 
 /// Where a read starts, and how far it goes.
 pub struct Position {
@@ -29,14 +29,14 @@ impl Position {
 
     pub fn resume(file: &TextFile, given: &Option<String>) -> Result<Option<Self>> {
         let Some((byte, line, skip, take, before)) =
-            resume::<(_, _, _, _, u32)>(&scope(file), given)?
+            cursor::decode::<(_, _, _, _, u32)>(&scope(file), given)?
         else {
             return Ok(None);
         };
         ensure!(
             fingerprint(file, byte)? == before,
             "{} has changed since that `cursor`: read it again without one",
-            file.path()
+            one_line(file.path())
         );
         Ok(Some(Self { byte, line, skip, take }))
     }
@@ -64,11 +64,11 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn first(file: &mut TextFile) -> Result<Self> {
-        Self::read(file, Position::WHOLE_FILE)
+    pub fn first(file: &mut TextFile, budget: Budget) -> Result<Self> {
+        Self::read(file, Position::WHOLE_FILE, budget)
     }
 
-    pub fn read(file: &mut TextFile, mut at: Position) -> Result<Self> {
+    pub fn read(file: &mut TextFile, mut at: Position, budget: Budget) -> Result<Self> {
         file.seek(at.byte);
         if at.skip > 0 {
             let line = at.line.unwrap_or(1);
@@ -77,7 +77,7 @@ impl Page {
                 Skipped::PastEnd(lines) => {
                     bail!(
                         "`offset` is past the end: {} has {} lines",
-                        file.path(),
+                        one_line(file.path()),
                         line - 1 + lines
                     )
                 }
@@ -89,12 +89,12 @@ impl Page {
                 }
             }
         }
-        Self::fill(file, at)
+        Self::fill(file, at, budget)
     }
 
-    fn fill(file: &mut TextFile, mut at: Position) -> Result<Self> {
+    fn fill(file: &mut TextFile, mut at: Position, mut budget: Budget) -> Result<Self> {
         let line_end = file.charset().line_end();
-        let (mut text, mut room) = (String::new(), context::max_chars().max(1));
+        let mut text = String::new();
         while let Some(block) = file.next_block()? {
             let decoded = file.decode(&block.bytes);
             let last_wanted = at.take.and_then(|take| {
@@ -102,7 +102,7 @@ impl Page {
                     .nth(usize::try_from(take.checked_sub(1)?).ok()?)
             });
             let wanted = last_wanted.map_or(&*decoded, |end| &decoded[..=end]);
-            let shown = fitting(wanted, room, line_end, text.is_empty());
+            let shown = fitting(wanted, budget, line_end, text.is_empty());
             text += shown;
             if shown.len() == wanted.len() && (last_wanted.is_some() || block.is_last) {
                 break;
@@ -116,7 +116,7 @@ impl Page {
                 let why = why_cut(&at, text.ends_with(char::from(line_end)), file.size());
                 return Ok(Self { text, cut: Some((why, at.cursor(file)?)) });
             }
-            room -= shown.chars().count();
+            budget = budget.after(shown);
         }
         if at.take.is_some() && text.ends_with(char::from(line_end)) {
             text.truncate(text.len() - if text.ends_with("\r\n") { 2 } else { 1 });
@@ -134,22 +134,23 @@ impl Page {
 
     /// The text for a reply that cannot itself be continued.
     pub fn for_other_tool(self) -> String {
-        let Some((why, cursor)) = self.cut else { return self.text };
-        let how = "To go on, call read_text_file with this path and cursor:";
-        format!("{}\n\n[{why}] {how} {cursor}", self.text)
+        match self.cut {
+            Some((why, cursor)) => self.text + &cursor::notice_to_read_on(&why, &cursor),
+            None => self.text,
+        }
     }
 }
 
-/// The whole lines of `text` that fit in `room` characters; or, for a page that would otherwise
-/// be empty, the start of a line.
-fn fitting(text: &str, room: usize, line_end: u8, page_is_empty: bool) -> &str {
-    if text.len() <= room {
+/// The whole lines of `text` that fit; or, for a page that would otherwise be empty, the start of
+/// a line.
+pub fn fitting(text: &str, budget: Budget, line_end: u8, page_is_empty: bool) -> &str {
+    let start = budget.prefix(text);
+    if start.len() == text.len() {
         return text;
     }
-    let Some((limit, _)) = text.char_indices().nth(room) else { return text };
-    match memchr::memrchr(line_end, &text.as_bytes()[..limit]) {
+    match memchr::memrchr(line_end, start.as_bytes()) {
         Some(end) => &text[..=end],
-        None if page_is_empty => &text[..limit],
+        None if page_is_empty => &text[..text.ceil_char_boundary(start.len().max(1))],
         None => "",
     }
 }

@@ -1,6 +1,6 @@
 //! The files that a text search reads. They are found a batch ahead, for the host to read meanwhile.
 
-use super::gitignore::Ignores;
+use crate::gitignore::Ignores;
 use crate::patterns::{Exclusions, Pattern};
 use enclos_sdk::files::{self, Kind};
 use enclos_sdk::paths::Walk;

@@ -1,17 +1,17 @@
 //! The tools that search a tree, by name and by contents.
 
 mod candidates;
-mod gitignore;
 mod matcher;
 mod names;
+mod piece;
 mod scan;
 mod text;
 
 pub use names::search_files;
 pub use text::search_text;
 
-use crate::budget::{Rows, Stop};
-use enclos_sdk::files;
+use enclos_sdk::{files, paths};
+use enclos_text::Budget;
 
 /// What a search could not read. It goes on, and says so at the end.
 #[derive(Default)]
@@ -26,18 +26,18 @@ impl Unreadable {
         self.first.get_or_insert(error.message);
     }
 
-    /// The reply up to its cursor.
-    fn after(self, rows: Rows, stop: Option<Stop>) -> String {
-        let mut text = match (rows.is_empty(), stop) {
-            (true, None) => "No matches found".into(),
-            (true, Some(_)) => "No matches so far".into(),
-            (false, _) => rows.into_text(),
-        };
-        if let Some(first) = self.first {
-            text += &format!(
-                "\n\n[Could not read {} of the paths. The first: {first:.300}]",
-                self.count
-            );
+    /// What follows the rows, up to the cursor.
+    fn ending(&self, found_nothing: bool, is_cut: bool) -> String {
+        let mut text = String::from(match (found_nothing, is_cut) {
+            (true, false) => "No matches found",
+            (true, true) => "No matches so far",
+            (false, _) => "",
+        });
+        if let Some(first) = &self.first {
+            let budget = Budget::reply().share(8).with_max_chars(300);
+            let first = budget.clip(paths::escape_controls(first).into());
+            text +=
+                &format!("\n\n[Could not read {} of the paths. The first: {first}]", self.count);
         }
         text
     }

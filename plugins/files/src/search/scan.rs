@@ -1,42 +1,73 @@
 //! Searches one file block by block, and writes its rows.
 
-use super::matcher::{Matcher, Query};
-use crate::budget::{Clock, Rows, Stop, one_line};
-use enclos_sdk::files;
-use enclos_text::TextFile;
+use super::matcher::Query;
+use super::piece::{OVERLAP, Piece};
+use enclos_sdk::{arguments, data, files, paths::one_line};
+use enclos_text::{Clock, Rows, Stop, TextFile, Waypoint};
 use std::{collections::VecDeque, ops::Range};
 
 /// How many bytes of a line a row shows.
 const ROW_WIDTH: usize = 400;
-/// How much of a line that is longer than a block is searched again with the next one.
-const OVERLAP: usize = 32 << 10;
 
-/// Where the search of a file starts: a byte, the number of its line, and the last line that an
-/// earlier page showed. The byte lies far enough back to give the context again.
-pub type Place = (u64, u64, u64);
-pub const START: Place = (0, 1, 0);
+#[arguments]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Output {
+    Lines,
+    Files,
+    Counts,
+}
+
+/// Where the search of a file starts.
+#[data]
+#[derive(Clone, Copy)]
+pub struct Place {
+    /// Far enough back to give the context again.
+    byte: u64,
+    /// The number of the line at `byte`.
+    line: u64,
+    /// The last line that an earlier page showed or counted.
+    shown: u64,
+    /// How many matching lines earlier pages counted.
+    count: u64,
+}
+
+impl Place {
+    pub const START: Self = Self { byte: 0, line: 1, shown: 0, count: 0 };
+}
 
 /// What the searches of all the files share.
-pub struct Search<'q> {
-    pub query: &'q Query,
+pub struct Search<'a> {
+    /// Empty for every mount.
+    pub root: &'a str,
+    pub query: &'a Query,
+    pub output: Output,
     pub context: usize,
-    pub rows: Rows,
+    pub rows: Rows<(Waypoint, Place)>,
     pub clock: Clock,
 }
 
 impl Search<'_> {
-    /// Adds a file's rows, or says why and where it stopped.
-    pub fn file(
-        &mut self,
-        file: &mut TextFile,
-        from: Place,
-    ) -> Result<Option<(Stop, Place)>, files::Error> {
-        let (byte, line, shown) = from;
-        file.seek(byte);
-        let mut scan =
-            Scan { search: self, line, shown, adjoins: false, owed: 0, before: VecDeque::new() };
-        // Where the previous block started, and whether this one starts within a line.
-        let (mut back, mut continues) = ((byte, line), false);
+    /// Adds a file's rows, or as many as there is space and time for.
+    pub fn file(&mut self, file: &mut TextFile, from: Place) -> Result<(), files::Error> {
+        let count = self.scan(file, from)?;
+        if count > 0 && self.rows.stopped().is_none() {
+            let row = match self.output {
+                Output::Counts => format!("{}:{count}", one_line(file.path())),
+                _ => one_line(file.path()).into(),
+            };
+            let _ = self.rows.push(&row, (Waypoint::new(self.root, file.path()), from));
+        }
+        Ok(())
+    }
+
+    /// Adds a row for each matching line, or else counts them.
+    fn scan(&mut self, file: &mut TextFile, from: Place) -> Result<u64, files::Error> {
+        file.seek(from.byte);
+        let (line, before) = (from.line, VecDeque::new());
+        let mut scan = Scan { search: self, place: from, line, adjoins: false, owed: 0, before };
+        // Whether this block starts within a line.
+        let mut continues = false;
         let line_end = file.charset().line_end();
         while let Some(block) = file.next_block()? {
             let may_skip = block.is_last && scan.owed == 0;
@@ -55,59 +86,23 @@ impl Search<'_> {
                 is_last: block.is_last,
             };
             if scan.piece(&piece).is_none() {
-                return Ok(Some((Stop::Full, (back.0, back.1, scan.shown))));
+                break;
             }
             if unfinished && text.len() > OVERLAP {
                 let again = text.floor_char_boundary(text.len() - OVERLAP);
                 file.seek(block.offset + file.charset().encoded_length(&block.bytes, again) as u64);
             }
-            (back, continues) = (start, unfinished);
+            ((scan.place.byte, scan.place.line), continues) = (start, unfinished);
             if !block.is_last
-                && back.0 > byte
+                && scan.place.byte > from.byte
                 && scan.search.clock.is_short_after(block.bytes.len())
             {
-                return Ok(Some((Stop::OutOfTime, (back.0, back.1, scan.shown))));
+                let at = (Waypoint::new(scan.search.root, file.path()), scan.place);
+                scan.search.rows.stop(Stop::OutOfTime, at);
+                break;
             }
         }
-        Ok(None)
-    }
-}
-
-/// The text of a block.
-struct Piece<'a> {
-    path: &'a str,
-    text: &'a str,
-    line_end: u8,
-    /// Whether it starts, and whether it ends, within a line.
-    continues: bool,
-    unfinished: bool,
-    is_last: bool,
-}
-
-impl Piece<'_> {
-    /// Where the line that holds `at` starts.
-    fn line_start(&self, at: usize) -> usize {
-        memchr::memrchr(self.line_end, &self.text.as_bytes()[..at]).map_or(0, |end| end + 1)
-    }
-
-    /// The line that starts at `start`, without its end, and where the next starts.
-    fn line(&self, start: usize) -> (&str, usize) {
-        let rest = &self.text[start..];
-        let length = memchr::memchr(self.line_end, rest.as_bytes());
-        let line = &rest[..length.unwrap_or(rest.len())];
-        (
-            line.strip_suffix('\r').unwrap_or(line),
-            start + length.map_or(rest.len(), |length| length + 1),
-        )
-    }
-
-    /// The match in the line at `start`. The edges of a block are not those of a long line.
-    fn find_in_line(&self, matcher: Matcher, start: usize, line: &str) -> Option<Range<usize>> {
-        let from = if start == 0 && self.continues { line.ceil_char_boundary(1) } else { 0 };
-        let searched_again = |found: &Range<usize>| {
-            self.unfinished && found.end == line.len() && found.len() < OVERLAP / 2
-        };
-        matcher.find(line, from).filter(|found| !searched_again(found))
+        Ok(scan.place.count)
     }
 }
 
@@ -115,8 +110,8 @@ struct Scan<'a, 'q> {
     search: &'a mut Search<'q>,
     /// The number of the line at hand.
     line: u64,
-    /// The number of the last line that has a row.
-    shown: u64,
+    /// Where a later page would go on: at the start of the block before this one.
+    place: Place,
     /// Whether this page's last row is from this file.
     adjoins: bool,
     /// How many lines of context the last match still needs.
@@ -126,7 +121,7 @@ struct Scan<'a, 'q> {
 }
 
 impl Scan<'_, '_> {
-    /// `None` when the reply is full.
+    /// `None` when the reply is full, or needs no more of this file.
     fn piece(&mut self, piece: &Piece) -> Option<()> {
         let matcher = self.search.query.matcher_for(piece.text);
         // Lines that start before `checked_to` are looked at one by one; the rest are leapt over.
@@ -167,6 +162,12 @@ impl Scan<'_, '_> {
         found: Option<Range<usize>>,
         continues: bool,
     ) -> Option<()> {
+        if self.search.output != Output::Lines {
+            if found.is_some() && self.line > self.place.shown {
+                (self.place.shown, self.place.count) = (self.line, self.place.count + 1);
+            }
+            return (self.search.output == Output::Counts || self.place.count == 0).then_some(());
+        }
         if let Some(found) = found {
             while let Some((number, text)) = self.before.pop_front() {
                 self.row(piece.path, number, '-', &text)?;
@@ -191,17 +192,18 @@ impl Scan<'_, '_> {
     }
 
     fn row(&mut self, path: &str, number: u64, mark: char, text: &str) -> Option<()> {
-        if number <= self.shown {
+        if number <= self.place.shown {
             return Some(());
         }
-        let follows = self.adjoins && number == self.shown + 1;
+        let follows = self.adjoins && number == self.place.shown + 1;
         let gap = self.search.context > 0 && !follows && !self.search.rows.is_empty();
         let row = format!(
             "{}{}{mark}{number}{mark}{text}",
             if gap { "--\n" } else { "" },
             one_line(path)
         );
-        self.search.rows.push(&row).then(|| (self.shown, self.adjoins) = (number, true))
+        let at = (Waypoint::new(self.search.root, path), self.place);
+        self.search.rows.push(&row, at).then(|| (self.place.shown, self.adjoins) = (number, true))
     }
 }
 

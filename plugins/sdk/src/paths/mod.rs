@@ -3,12 +3,14 @@
 //! A typed path is absolute, `~/…`, a `file://` URI, or relative to any mount. Nothing here judges
 //! a path: the host does, and its refusal is passed on.
 
+mod escaping;
 mod reading;
 mod spelling;
 mod syntax;
 mod walk;
 mod writing;
 
+pub use escaping::{escape_controls, one_line};
 pub use reading::{locate, locate_with};
 pub use syntax::{file_name, file_uri, join, parent, relative_to};
 pub use walk::{Found, Walk};
@@ -21,7 +23,7 @@ const MAX_CHOICES: usize = 10;
 fn choices(paths: &[String]) -> String {
     let mut lines = String::new();
     for path in paths.iter().take(MAX_CHOICES) {
-        lines += &format!("\n  {path}");
+        lines += &format!("\n  {}", one_line(path));
         // The URI spells out what cannot be told apart by eye.
         if spelling::fold(path) != *path {
             lines += &format!(" (exactly: {})", file_uri(path));

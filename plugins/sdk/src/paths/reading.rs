@@ -2,7 +2,7 @@
 
 use super::spelling::{NearNames, fold, look_alikes, look_alikes_in};
 use super::syntax::{climbs, expand, file_name, join, parent, relative_to};
-use super::{MAX_CHOICES, Walk, choices};
+use super::{MAX_CHOICES, Walk, choices, one_line};
 use crate::files::{self, ErrorKind};
 use crate::{Context, Error, Result, anyhow, bail, context};
 use std::time::Duration;
@@ -26,7 +26,7 @@ pub fn locate_with<T>(
     open: impl Fn(&str) -> Result<T, files::Error>,
 ) -> Result<(String, T)> {
     let path = expand(typed)?;
-    let mut failure: Option<files::Error> = None;
+    let mut open_error: Option<files::Error> = None;
     let mut opened: Vec<(String, T)> = Vec::new();
     for place in places(&path) {
         match open(&place) {
@@ -36,8 +36,8 @@ pub fn locate_with<T>(
                     opened.push((place, value));
                 }
             }
-            // Of several failures, "not found" says least.
-            Err(error) => failure = failure.filter(|kept| !is_missing(kept)).or(Some(error)),
+            // Of several errors, "not found" says least.
+            Err(error) => open_error = open_error.filter(|kept| !is_missing(kept)).or(Some(error)),
         }
     }
     if opened.len() > 1 {
@@ -46,7 +46,7 @@ pub fn locate_with<T>(
     if let Some(only) = opened.pop() {
         return Ok(only);
     }
-    let path = look_further(typed, &path, failure.context("this call holds no directory")?)?;
+    let path = look_further(typed, &path, open_error.context("this call holds no directory")?)?;
     let value = open(&path)?;
     Ok((path, value))
 }
@@ -73,13 +73,13 @@ fn places(path: &str) -> Vec<String> {
 }
 
 /// What `path` means, given that it does not open as typed.
-fn look_further(typed: &str, path: &str, failure: files::Error) -> Result<String> {
+fn look_further(typed: &str, path: &str, error: files::Error) -> Result<String> {
     let mounts = context::mounts();
     let mut alike = Vec::new();
     if path.starts_with('/') {
         alike = look_alikes(path);
         alike.retain(|other| other != path);
-    } else if is_missing(&failure) {
+    } else if is_missing(&error) {
         alike.extend(mounts.iter().flat_map(|mount| look_alikes_in(&mount.path, path)));
         if alike.is_empty() {
             // `docs/a.md`, where the mount is itself called `docs`.
@@ -90,8 +90,8 @@ fn look_further(typed: &str, path: &str, failure: files::Error) -> Result<String
         }
     }
     match alike.len() {
-        0 if !is_missing(&failure) => Err(failure.into()),
-        0 => search(typed, path, failure.message),
+        0 if !is_missing(&error) => Err(error.into()),
+        0 => search(typed, path, error.message),
         1 => Ok(alike.remove(0)),
         _ => Err(ambiguous(typed, &alike)),
     }
@@ -131,7 +131,8 @@ fn search(typed: &str, path: &str, mut message: String) -> Result<String> {
         (1, true) => return Ok(same.remove(0)),
         (2.., _) => return Err(ambiguous(typed, &same)),
         (_, false) if bare => bail!(
-            "there are too many files to look for {typed} by its name alone: give its full path{}",
+            "there are too many files to look for {} by its name alone: give its full path{}",
+            one_line(typed),
             choices(&same)
         ),
         _ => {}
@@ -151,5 +152,5 @@ fn search(typed: &str, path: &str, mut message: String) -> Result<String> {
 }
 
 fn ambiguous(typed: &str, candidates: &[String]) -> Error {
-    anyhow!("{typed} is ambiguous. Give one of these paths:{}", choices(candidates))
+    anyhow!("{} is ambiguous. Give one of these paths:{}", one_line(typed), choices(candidates))
 }

@@ -66,9 +66,9 @@ fn uri_path(uri: &str) -> Result<String> {
     if let Some(rest) = path.strip_prefix("//") {
         path = rest.strip_prefix("localhost").unwrap_or(rest);
     }
-    ensure!(path.starts_with('/'), "{uri} names another machine: write file:///absolute/path");
+    ensure!(path.starts_with('/'), "{uri:?} names another machine: write file:///absolute/path");
     let path = percent_decode_str(path).decode_utf8().ok().filter(|path| !path.contains('\0'));
-    Ok(path.with_context(|| format!("{uri} has an escape that is not text"))?.into_owned())
+    Ok(path.with_context(|| format!("{uri:?} has an escape that is not text"))?.into_owned())
 }
 
 fn tidy(path: &str) -> String {

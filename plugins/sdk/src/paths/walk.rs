@@ -57,7 +57,7 @@ impl Walk {
         Self::over(vec![root.into()])
     }
 
-    /// Every mount in turn. One that lies inside another is walked once.
+    /// Every mount, in order. One that lies inside another is walked once.
     pub fn mounts() -> Self {
         Self::over(context::mounts().into_iter().map(|mount| mount.path).collect())
     }

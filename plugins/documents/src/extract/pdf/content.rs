@@ -4,9 +4,9 @@ use super::encoding::text_string;
 use super::font::Font;
 use super::layout::{Layout, Placed};
 use super::stream::{self, MAX_UNPACKED, Unpacked};
-use crate::deadline::Deadline;
 use crate::extract::Flow;
-use crate::extract::output::{Pace, check};
+use crate::extract::output::{check, step};
+use enclos_text::{Clock, Deadline};
 use hayro_syntax::content::UntypedIter;
 use hayro_syntax::object::{Array, Dict, Name, Object, Stream};
 use hayro_syntax::page::{Page, Resources};
@@ -92,11 +92,11 @@ pub struct Interpreter<'a> {
     /// By the bytes of their dictionary.
     fonts: HashMap<&'a [u8], Rc<Font>>,
     deadline: Deadline,
-    pace: Pace,
+    clock: Clock,
     layout: Layout,
     findings: Findings,
     /// How much more may be unpacked beside the streams that are being run.
-    room: usize,
+    budget: usize,
 }
 
 impl<'a> Interpreter<'a> {
@@ -104,15 +104,15 @@ impl<'a> Interpreter<'a> {
         Self {
             fonts: HashMap::new(),
             deadline,
-            pace: Pace::new(deadline),
+            clock: Clock::new(deadline),
             layout: Layout::default(),
             findings: Findings::default(),
-            room: MAX_UNPACKED,
+            budget: MAX_UNPACKED,
         }
     }
 
     pub fn read(&mut self, page: &Page<'a>) -> Flow<(String, Findings)> {
-        (self.layout, self.findings, self.room) =
+        (self.layout, self.findings, self.budget) =
             (Layout::default(), Findings::default(), MAX_UNPACKED);
         let mut instructions = Vec::new();
         let mut append = |stream: Option<Stream>| {
@@ -136,25 +136,25 @@ impl<'a> Interpreter<'a> {
     }
 
     fn unpack(&mut self, stream: &Stream) -> Vec<u8> {
-        let bytes = match stream::unpack(stream, self.room) {
+        let bytes = match stream::unpack(stream, self.budget) {
             Unpacked::Whole(bytes) => bytes,
             Unpacked::Damaged(bytes) => {
                 self.findings.damaged = true;
                 bytes
             }
             Unpacked::TooLarge => {
-                (self.findings.too_large, self.room) = (true, 0);
+                (self.findings.too_large, self.budget) = (true, 0);
                 Vec::new()
             }
         };
-        self.room = self.room.saturating_sub(bytes.len());
+        self.budget = self.budget.saturating_sub(bytes.len());
         bytes
     }
 
     fn run(&mut self, instructions: &[u8], resources: &Resources<'a>, mut run: Run) -> Flow {
         let mut instructions = UntypedIter::new(instructions);
         while let Some(instruction) = instructions.next() {
-            self.pace.step()?;
+            step(&mut self.clock)?;
             let operand = |index: usize| instruction.operands().nth(index);
             let number = |index| match operand(index) {
                 Some(Object::Number(number)) => number.as_f64(),
@@ -249,7 +249,7 @@ impl<'a> Interpreter<'a> {
         let forward = on_page(run.axis() * if font.is_vertical { -size } else { size });
 
         while !bytes.is_empty() {
-            self.pace.step()?;
+            step(&mut self.clock)?;
             if self.layout.len() > MAX_PAGE_TEXT {
                 self.findings.too_large = true;
                 break;
@@ -291,7 +291,7 @@ impl<'a> Interpreter<'a> {
         let own = form.get::<Dict>("Resources").map(Resources::new);
         let instructions = self.unpack(&object);
         self.run(&instructions, own.as_ref().unwrap_or(resources), run)?;
-        self.room += instructions.len();
+        self.budget += instructions.len();
         Ok(())
     }
 
@@ -299,7 +299,7 @@ impl<'a> Interpreter<'a> {
     fn annotations(&mut self, page: &Page) -> Flow {
         let Some(all) = page.raw().get::<Array>("Annots") else { return Ok(()) };
         for annotation in all.filter_iter::<Dict>() {
-            self.pace.step()?;
+            step(&mut self.clock)?;
             let parent = annotation.get::<Dict>("Parent").unwrap_or_default();
             let inherited = |key| text_of(&annotation, key).or_else(|| text_of(&parent, key));
             let (name, value) = match annotation.get::<Name>("Subtype").as_deref() {

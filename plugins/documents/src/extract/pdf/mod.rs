@@ -9,7 +9,7 @@ mod metrics;
 mod stream;
 
 use super::output::check;
-use super::{Flow, Halt, Output, Problem, Role};
+use super::{Error, Flow, Halt, Output, Role};
 use content::{Findings, Interpreter};
 use hayro_syntax::{DecryptionError, LoadPdfError, Pdf, page::Page};
 
@@ -21,12 +21,12 @@ const CUT_SHORT: &str = "the file is cut short";
 pub fn extract(bytes: Vec<u8>, output: &mut Output) -> Flow {
     stream::weigh_object_streams(&bytes)?;
     let is_whole = has_end_mark(&bytes);
-    let damaged = |why| Problem::damaged(if is_whole { why } else { CUT_SHORT });
+    let damaged = |why| Error::damaged(if is_whole { why } else { CUT_SHORT });
     let pdf = Pdf::new(bytes).map_err(|error| match error {
         LoadPdfError::Decryption(DecryptionError::InvalidEncryption) | LoadPdfError::Invalid => {
             damaged("its structure is corrupt")
         }
-        LoadPdfError::Decryption(_) => Problem::Encrypted.into(),
+        LoadPdfError::Decryption(_) => Error::Encrypted.into(),
     })?;
     let pages = pdf.pages();
     if pages.is_empty() {
@@ -40,8 +40,8 @@ pub fn extract(bytes: Vec<u8>, output: &mut Output) -> Flow {
         let (text, findings) = interpreter.read(page)?;
         if index == 0 && text.is_empty() {
             match why_no_text(&pages[1..], findings, &mut interpreter) {
-                Ok(Some(_)) if !is_whole => return Err(Problem::damaged(CUT_SHORT)),
-                Ok(Some(problem)) => return Err(problem.into()),
+                Ok(Some(_)) if !is_whole => return Err(Error::damaged(CUT_SHORT)),
+                Ok(Some(error)) => return Err(error.into()),
                 // The labels then tell of each page.
                 Ok(None) | Err(Halt::OutOfTime) => {}
                 Err(halt) => return Err(halt),
@@ -75,7 +75,7 @@ fn why_no_text<'a>(
     rest: &[Page<'a>],
     mut all: Findings,
     interpreter: &mut Interpreter<'a>,
-) -> Flow<Option<Problem>> {
+) -> Flow<Option<Error>> {
     for page in rest {
         let (text, findings) = interpreter.read(page)?;
         if !text.is_empty() {
@@ -84,11 +84,11 @@ fn why_no_text<'a>(
         all = all.and(findings);
     }
     Ok(match all {
-        Findings { damaged: true, .. } => Some(Problem::Damaged("its pages are corrupt".into())),
-        Findings { too_large: true, .. } => Some(Problem::TooLarge(stream::TOO_LARGE.into())),
-        Findings { unmapped: 1.., .. } => Some(Problem::Unmapped),
-        Findings { images: true, .. } => Some(Problem::Scanned),
-        Findings { drawings: true, .. } => Some(Problem::Unmapped),
+        Findings { damaged: true, .. } => Some(Error::Damaged("its pages are corrupt".into())),
+        Findings { too_large: true, .. } => Some(Error::TooLarge(stream::TOO_LARGE.into())),
+        Findings { unmapped: 1.., .. } => Some(Error::Unmapped),
+        Findings { images: true, .. } => Some(Error::Scanned),
+        Findings { drawings: true, .. } => Some(Error::Unmapped),
         _ => None,
     })
 }

@@ -1,6 +1,6 @@
 //! Unpacks a PDF's streams within a limit, which hayro does not have.
 
-use crate::extract::{Flow, Problem};
+use crate::extract::{Error, Flow};
 use hayro_syntax::Filter;
 use hayro_syntax::object::Stream;
 use memchr::memmem;
@@ -58,7 +58,7 @@ pub fn unpack_leniently(stream: &Stream) -> Vec<u8> {
 pub fn weigh_object_streams(file: &[u8]) -> Flow {
     /// A stream's data starts about this soon after its type.
     const REACH: usize = 4096;
-    let mut room = MAX_UNPACKED * 2;
+    let mut budget = MAX_UNPACKED * 2;
     for kind in ["/ObjStm", "/XRef"] {
         for at in memmem::find_iter(file, kind) {
             let rest = &file[at + kind.len()..];
@@ -68,11 +68,11 @@ pub fn weigh_object_streams(file: &[u8]) -> Flow {
             let data = rest[keyword + "stream".len()..].trim_ascii_start();
             match inflate::decompress_to_vec_zlib_with_limit(
                 &data[..memmem::find(data, b"endstream").unwrap_or(data.len())],
-                room.min(MAX_UNPACKED),
+                budget.min(MAX_UNPACKED),
             ) {
-                Ok(bytes) => room -= bytes.len(),
+                Ok(bytes) => budget -= bytes.len(),
                 Err(error) if error.status == TINFLStatus::HasMoreOutput => {
-                    return Err(Problem::TooLarge(TOO_LARGE.into()).into());
+                    return Err(Error::TooLarge(TOO_LARGE.into()).into());
                 }
                 Err(_) => {}
             }

@@ -1,7 +1,7 @@
 //! Why a document cannot be read, in words that say what to do about it.
 
 use super::Halt;
-use enclos_sdk::files;
+use enclos_sdk::{files, paths};
 use std::fmt::Display;
 
 /// Follows a path.
@@ -9,7 +9,7 @@ pub const TOO_SLOW: &str = "is too large or complex to read any further in the t
                             the operator can raise --timeout";
 
 #[derive(Debug)]
-pub enum Problem {
+pub enum Error {
     Scanned,
     /// Its fonts draw shapes without saying which characters they are.
     Unmapped,
@@ -17,11 +17,11 @@ pub enum Problem {
     Damaged(String),
     TooLarge(String),
     Legacy,
-    NotADocument(&'static str),
+    NotADocument(String),
     File(files::Error),
 }
 
-impl Problem {
+impl Error {
     pub(super) fn damaged(why: impl Display) -> Halt {
         // A parser's message may quote any amount of the file.
         let why = why.to_string();
@@ -29,6 +29,7 @@ impl Problem {
     }
 
     pub fn message(&self, path: &str) -> String {
+        let path = paths::one_line(path);
         match self {
             Self::Scanned => {
                 format!("{path} is scanned: its pages are images with no text. Run OCR on it first")
@@ -43,25 +44,25 @@ impl Problem {
                 "{path} is in an old format (DOC, XLS, PPT or RTF): save it as DOCX, XLSX, PPTX or PDF"
             ),
             Self::NotADocument(what) => format!("{path} is {what}, not a document"),
-            Self::File(error) => error.message.clone(),
+            Self::File(error) => paths::escape_controls(&error.message).into(),
         }
     }
 }
 
-impl From<Problem> for Halt {
-    fn from(problem: Problem) -> Self {
-        Self::Unreadable(problem)
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Unreadable(error)
     }
 }
 
 impl From<files::Error> for Halt {
     fn from(error: files::Error) -> Self {
-        Problem::File(error).into()
+        Error::File(error).into()
     }
 }
 
 impl From<enclos_text::Binary> for Halt {
     fn from(binary: enclos_text::Binary) -> Self {
-        Problem::NotADocument(binary.description).into()
+        Error::NotADocument(binary.to_string()).into()
     }
 }
