@@ -17,9 +17,13 @@ test *FILTER:
 test-plugins:
     cargo test --locked --workspace --exclude enclos --exclude 'guest-*' --exclude enclos-bench-guests
 
-# The database tests that need PostgreSQL, on a private server
+# The database tests that need PostgreSQL and PgBouncer, on private servers (PGBOUNCER names another)
 test-postgres:
-    scripts/with-postgres cargo test --locked -- --ignored database::
+    scripts/with-postgres scripts/with-pgbouncer cargo test --locked -- --ignored database:: --skip mysql
+
+# The database tests that need MariaDB, on a private server (MYSQLD names another, or MySQL's)
+test-mysql:
+    scripts/with-mysql cargo test --locked -- --ignored mysql
 
 # The example tests that need ffmpeg
 test-video:

@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     }
     ensure!(!soak || chosen.is_empty(), "soak runs alone, without rows");
     if chosen.is_empty() {
-        chosen.extend(&rows::ALL);
+        chosen.extend(rows::ALL.iter().filter(|row| row.name != rows::ON_SERVERS));
     }
 
     let setup = Setup::new(options)?;

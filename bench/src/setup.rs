@@ -3,7 +3,7 @@
 use crate::client::Client;
 use crate::fixtures::Fixtures;
 use anyhow::{Context, Result, ensure};
-use std::{fs, path::Path, process::Command};
+use std::{path::Path, process::Command};
 use tempfile::TempDir;
 
 #[derive(Default)]
@@ -113,18 +113,19 @@ impl Setup {
         Client::start(command, self.options.sockets)
     }
 
-    /// Starts a server on one folder, or on one SQLite file.
+    /// Starts a server on one folder, SQLite file or database URL.
     pub fn serve(&self, server: Server, path: &str) -> Result<Client> {
         let installed = |program: &str, arguments: &[&str]| {
             self.command(&format!("{}/{program}", self.cache), arguments)
         };
         let command = match server {
-            Server::Enclos if fs::metadata(path)?.is_dir() => self.enclos("serve", &[path]),
+            Server::Enclos if Path::new(path).is_dir() => self.enclos("serve", &[path]),
             Server::Enclos => self.enclos("serve", &["--db", path]),
             Server::Native => installed("bin/rust-mcp-filesystem", &[path]),
             Server::Reference => installed("npm/node_modules/.bin/mcp-server-filesystem", &[path]),
             Server::Dbhub => {
-                installed("npm/node_modules/.bin/dbhub", &["--dsn", &format!("sqlite://{path}")])
+                let scheme = if path.contains("://") { "" } else { "sqlite://" };
+                installed("npm/node_modules/.bin/dbhub", &["--dsn", &format!("{scheme}{path}")])
             }
             Server::Sqlite => installed("python/bin/mcp-server-sqlite", &["--db-path", path]),
         };

@@ -3,7 +3,7 @@
 use super::fixture::*;
 use crate::support::*;
 
-on_both_engines!(
+on_every_engine!(
     a_declared_query_is_a_tool_with_bound_parameters,
     declared_queries_can_be_offered_alone,
     declared_sql_is_checked_at_start_up,

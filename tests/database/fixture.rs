@@ -1,4 +1,4 @@
-//! A small shop on either engine, and servers that are granted it.
+//! A small shop on any engine, and servers that are granted it.
 
 use crate::support::*;
 use std::process::Command;
@@ -8,24 +8,29 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 pub enum Engine {
     Sqlite,
     Postgres,
+    /// Or MariaDB, whichever `scripts/with-mysql` has started.
+    Mysql,
 }
 
 const SHOP: &str = "
     CREATE TABLE customers (id integer PRIMARY KEY, name text NOT NULL);
     CREATE TABLE orders (
         id integer PRIMARY KEY,
-        customer_id integer NOT NULL REFERENCES customers,
-        status text DEFAULT 'new',
-        total double precision
+        customer_id integer NOT NULL,
+        status varchar(9) DEFAULT 'new',
+        total double precision,
+        FOREIGN KEY (customer_id) REFERENCES customers (id)
     );
     CREATE TABLE numbers (n integer PRIMARY KEY);
     INSERT INTO customers VALUES (7, 'Zoé'), (8, 'Ana');
     INSERT INTO orders VALUES (105, 7, 'sent', 49.9), (106, 8, 'new', 10.5), (107, 7, 'new', 20.5);
+    INSERT INTO numbers
     WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 1000)
-    INSERT INTO numbers SELECT n FROM up;";
+    SELECT n FROM up;";
 
-/// A million million rows to count.
-pub const ENDLESS: &str = "select count(*) from numbers a, numbers b, numbers c, numbers d";
+/// A million million rows to add up. MySQL would multiply to count them.
+pub const ENDLESS: &str =
+    "select sum(a.n + b.n + c.n + d.n) from numbers a, numbers b, numbers c, numbers d";
 
 /// A test that stops PostgreSQL takes this for writing.
 pub static POSTGRES_IS_UP: RwLock<()> = RwLock::new(());
@@ -34,7 +39,7 @@ pub struct Shop {
     pub scratch: Scratch,
     /// The path or the URL.
     pub location: String,
-    /// On PostgreSQL, the name of both the database and the role that may read it.
+    /// On a server, the name of both the database and the account that may read it.
     pub name: String,
     engine: Engine,
     _server: Option<RwLockReadGuard<'static, ()>>,
@@ -59,16 +64,53 @@ impl Shop {
                 psql(&name, &format!("{grant} {SHOP} {}", more.replace("READER", &name)));
                 format!("postgres://{name}:p%40ss%2Fword@127.0.0.1:{}/{name}", variable("PGPORT"))
             }
+            Engine::Mysql => {
+                mysql(&format!(
+                    "CREATE USER {name} IDENTIFIED BY 'p@ss/word'; CREATE DATABASE {name}; USE {name};
+                    GRANT SELECT, SHOW VIEW ON {name}.* TO {name}; {SHOP} {}",
+                    more.replace("READER", &name)
+                ));
+                let port = variable("MYSQL_TCP_PORT");
+                format!("mysql://{name}:p%40ss%2Fword@127.0.0.1:{port}/{name}")
+            }
         };
         Self { scratch, location, name, engine, _server: None }
     }
 
-    /// Runs `sql` with all rights. On PostgreSQL, `READER` is the role, and the output comes back.
+    /// Runs `sql` with all rights. On a server, `READER` is the account, and the output comes back.
     pub fn administer(&self, sql: &str) -> String {
         match self.engine {
             Engine::Sqlite => self.scratch.sqlite("data/shop.db", sql),
             Engine::Postgres => psql(&self.name, &sql.replace("READER", &self.name)),
+            Engine::Mysql => mysql(&format!("USE READER; {sql}").replace("READER", &self.name)),
         }
+    }
+
+    pub fn dialect(&self) -> &'static str {
+        match self.engine {
+            Engine::Sqlite => "SQLite",
+            Engine::Postgres => "PostgreSQL",
+            Engine::Mysql if mysql("SELECT VERSION()").contains("MariaDB") => "MariaDB",
+            Engine::Mysql => "MySQL",
+        }
+    }
+
+    /// `sql` with its "names" in this engine's quotes.
+    pub fn quoted(&self, sql: &str) -> String {
+        if self.engine == Engine::Mysql { sql.replace('"', "`") } else { sql.into() }
+    }
+
+    /// How many of the account's sessions meet the condition that is given for this engine.
+    pub fn sessions(&self, on_postgres: &str, on_mysql: &str) -> String {
+        self.administer(&match self.engine {
+            Engine::Postgres => format!(
+                "SELECT count(*) FROM pg_stat_activity WHERE usename = 'READER' AND {on_postgres}"
+            ),
+            _ => format!(
+                "SELECT count(*) FROM information_schema.processlist \
+                 WHERE user = 'READER' AND {on_mysql}"
+            ),
+        })
     }
 
     pub fn serve(&self, flags: &[&str]) -> Server {
@@ -88,7 +130,7 @@ impl Shop {
 }
 
 pub fn variable(name: &str) -> String {
-    std::env::var(name).unwrap_or_else(|_| panic!("no ${name}: use scripts/with-postgres"))
+    std::env::var(name).unwrap_or_else(|_| panic!("no ${name}: use the recipe that the test names"))
 }
 
 fn psql(database: &str, sql: &str) -> String {
@@ -97,6 +139,12 @@ fn psql(database: &str, sql: &str) -> String {
     let mut psql = Command::new("psql");
     psql.args(["-XAtq", "--set=ON_ERROR_STOP=1", "--dbname", database, "--command", sql]);
     Finished::of(&mut psql).ok().trim().into()
+}
+
+fn mysql(sql: &str) -> String {
+    let mut client = Command::new(format!("{}/client", variable("ENCLOS_MYSQL_DIR")));
+    let sql = format!("SET sql_mode = 'ANSI_QUOTES'; {sql}");
+    Finished::of(client.args(["--skip-column-names", "--execute", &sql])).ok().trim().into()
 }
 
 pub trait Sql {

@@ -4,7 +4,7 @@ use super::fixture::*;
 use crate::support::*;
 use std::time::{Duration, Instant};
 
-on_both_engines!(
+on_every_engine!(
     a_cartesian_product_ends_at_the_deadline,
     a_slow_query_blocks_no_other,
     a_huge_row_is_an_error,
@@ -38,7 +38,7 @@ fn a_huge_row_is_an_error(engine: Engine) {
     for bytes in [40_000_000, 150_000_000] {
         let sql = match engine {
             Engine::Sqlite => format!("select zeroblob({bytes})"),
-            Engine::Postgres => format!("select repeat(repeat('x', 1000), {bytes} / 1000)"),
+            _ => format!("select repeat(repeat('x', 1000), {bytes} / 1000)"),
         };
         assert_has(server.raw(&sql).error(), &["Limit: ", "32 MiB", "substr"]);
     }

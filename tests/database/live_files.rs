@@ -74,6 +74,50 @@ fn a_replaced_file_is_read_anew() {
 }
 
 #[test]
+fn a_link_on_the_way_is_followed_anew() {
+    let scratch = Scratch::new();
+    let release = |name: &str, mode: &str| {
+        let sql = format!("PRAGMA journal_mode = {mode}; CREATE TABLE t AS SELECT '{name}' w");
+        scratch.sqlite(&format!("{name}/app.db"), &sql);
+        fs::rename(scratch.symlink("next", name), scratch.path("current")).unwrap();
+    };
+    release("one", "DELETE");
+    let mut server = Server::start(&["--db", &scratch.path("current/app.db")]);
+    assert_eq!(server.rows("select w from t"), json!([["one"]]));
+    for (name, mode) in [("two", "WAL"), ("elsewhere/six", "DELETE")] {
+        release(name, mode);
+        assert_eq!(server.rows("select w from t"), json!([[name]]));
+    }
+}
+
+#[test]
+fn side_files_may_come_and_go() {
+    let shop = Shop::new(Engine::Sqlite, "");
+    let mut server = shop.serve(&[]);
+    for (left, mode) in [(5, "PERSIST"), (4, "WAL"), (3, "DELETE"), (2, "WAL"), (1, "TRUNCATE")] {
+        let writer = Connection::open(&shop.location).unwrap();
+        eventually(Duration::from_secs(10), "an idle server lets go of the log", || {
+            writer.execute_batch(&format!("PRAGMA journal_mode = {mode}")).is_ok()
+        });
+        writer.execute_batch(&format!("DELETE FROM numbers WHERE n > {left}")).unwrap();
+        assert_eq!(server.rows("select count(*) from numbers"), json!([[left]]), "{mode}");
+    }
+}
+
+#[test]
+fn a_log_that_its_last_writer_removed_is_made_again() {
+    let shop = Shop::new(Engine::Sqlite, "PRAGMA journal_mode = WAL");
+    let mut server = shop.serve(&[]);
+    for left in [2, 1] {
+        eventually(Duration::from_secs(10), "the log is removed", || {
+            shop.administer(&format!("DELETE FROM numbers WHERE n > {left}"));
+            shop.scratch.names("data") == ["shop.db"]
+        });
+        assert_eq!(server.rows("select count(*) from numbers"), json!([[left]]));
+    }
+}
+
+#[test]
 fn wal_in_an_unwritable_folder_needs_immutable() {
     const NOBODY: u32 = 65534;
     let shop = Shop::new(Engine::Sqlite, "PRAGMA journal_mode = WAL");

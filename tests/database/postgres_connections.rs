@@ -24,8 +24,7 @@ fn ask_about_tls(shop: &Shop, url: &str) -> Finished {
 }
 
 fn sessions(shop: &Shop, condition: &str) -> String {
-    let sql = "SELECT count(*) FROM pg_stat_activity WHERE usename = 'READER'";
-    shop.administer(&format!("{sql} AND {condition}"))
+    shop.sessions(condition, "")
 }
 
 #[test]
@@ -96,6 +95,13 @@ fn every_way_to_log_in_works_and_a_wrong_one_stops_the_start() {
         format!("postgres:///{name}?host={folder}&port={port}&user={name}&password=p@ss/word");
     assert_has(ask_about_tls(&shop, &url).ok(), &["[[false]]"]);
 
+    let url = format!("{}?host={folder}", shop.location);
+    assert_has(ask_about_tls(&shop, &url).ok(), &["[[false]]"]);
+    let pairs =
+        format!("host=localhost port={port} user={name} password='p@ss/word' sslmode=require");
+    assert_has(ask_about_tls(&shop, &pairs).ok(), &["[[true]]"]);
+    assert_has(ask_about_tls(&shop, &format!("shop={pairs}")).ok(), &["[[true]]"]);
+
     let wrong = shop.location.replace("p%40ss%2Fword", "hunter2");
     let message = ask_about_tls(&shop, &wrong).refused();
     assert_has(&message, &["password authentication failed"]);
@@ -157,4 +163,18 @@ fn the_server_stops_working_when_the_call_ends() {
         }
         eventually(Duration::from_secs(1), ending, || sleepers() == "0");
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: run `just test-postgres`"]
+fn a_prisma_url_chooses_its_schema() {
+    let mut shop = Shop::new(
+        Engine::Postgres,
+        r#"CREATE SCHEMA "My shop"; GRANT USAGE ON SCHEMA "My shop" TO READER;
+        CREATE TABLE "My shop".orders AS SELECT 'é' AS note"#,
+    );
+    shop.location += "?schema=My%20shop&pgbouncer=true&client_encoding=LATIN1&gssencmode=disable";
+    let mut server = shop.serve(&[]);
+    assert_eq!(server.rows("select * from orders"), json!([["é"]]));
+    assert_has(server.call("list_tables", json!({})).ok(), &["\norders (note", "public.orders"]);
 }

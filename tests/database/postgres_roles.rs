@@ -14,6 +14,8 @@ fn a_privileged_role_stops_the_start() {
         ("GRANT pg_write_server_files TO READER", "files"),
         ("GRANT EXECUTE ON FUNCTION pg_read_file(text) TO READER", "files"),
         ("GRANT pg_execute_server_program TO READER", "programs"),
+        ("GRANT pg_signal_backend TO READER", "sessions"),
+        ("GRANT EXECUTE ON FUNCTION pg_reload_conf() TO READER", "administer"),
         ("CREATE EXTENSION dblink", "dblink"),
     ] {
         let shop = Shop::new(Engine::Postgres, grant);

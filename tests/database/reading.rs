@@ -3,7 +3,7 @@
 use super::fixture::*;
 use crate::support::*;
 
-on_both_engines!(
+on_every_engine!(
     every_form_of_read_runs,
     columns_keep_their_order_and_duplicates,
     rows_are_capped_and_flagged,
@@ -19,7 +19,7 @@ fn every_form_of_read_runs(engine: Engine) {
     let mut server = shop.serve(&[]);
     for (sql, rows) in [
         ("-- note\nWITH x AS (SELECT 1) SELECT * FROM x", json!([[1]])),
-        ("VALUES (1)", json!([[1]])),
+        (if shop.dialect() == "MySQL" { "VALUES ROW(1)" } else { "VALUES (1)" }, json!([[1]])),
         ("select 1; -- done", json!([[1]])),
         ("/* why */ ; select 1;;", json!([[1]])),
         ("select 'a; delete'", json!([["a; delete"]])),
@@ -46,17 +46,23 @@ fn columns_keep_their_order_and_duplicates(engine: Engine) {
 }
 
 fn rows_are_capped_and_flagged(engine: Engine) {
+    const RECURSION: &str =
+        "with recursive up(n) as (select 1 union all select n + 1 from up) select * from up";
     let shop = Shop::new(engine, "");
     let mut server = shop.serve(&["--max-rows", "5"]);
-    let no_limit = if engine == Engine::Sqlite { "-1" } else { "ALL" };
+    // MySQL takes only a number as a limit, and finishes a recursion before it sends a row.
+    let (computed, no_limit, endless) = match engine {
+        Engine::Sqlite => ("20*20", "-1", RECURSION),
+        Engine::Postgres => ("20*20", "ALL", RECURSION),
+        Engine::Mysql => {
+            ("400", "18446744073709551615", "select a.n from numbers a, numbers b, numbers c")
+        }
+    };
     for (sql, truncated) in [
-        ("select n from numbers limit 20*20", true),
+        (&format!("select n from numbers limit {computed}")[..], true),
         (&format!("select n from numbers limit {no_limit}"), true),
         ("select id from orders union all select id from orders", true),
-        (
-            "with recursive up(n) as (select 1 union all select n + 1 from up) select * from up",
-            true,
-        ),
+        (endless, true),
         ("select n from numbers limit 5", false),
     ] {
         let reply = server.query(sql).json();
@@ -71,6 +77,7 @@ fn long_values_are_cut_inside_valid_json(engine: Engine) {
     let mut server = shop.serve(&["--max-chars", "1000"]);
     let (blob, text) = match engine {
         Engine::Sqlite => ("zeroblob(1000000)", "replace(hex(zeroblob(50000)), '00', 'é\"')"),
+        Engine::Mysql => ("unhex(repeat('00', 1000000))", "repeat('é\"', 50000)"),
         Engine::Postgres => ("decode(repeat('00', 1000000), 'hex')", "repeat('é\"', 50000)"),
     };
     let reply = server.query(&format!("select {blob}, {text}")).json();
@@ -110,6 +117,7 @@ fn parameters_of_every_kind_are_bound(engine: Engine) {
     let mut server = shop.serve_with_guest(&[]);
     let (truth, decimal) = match engine {
         Engine::Sqlite => ("Integer(1)", "Real(2.5)"),
+        Engine::Mysql => ("Integer(1)", "Decimal(\"2.5\")"),
         Engine::Postgres => ("Boolean(true)", "Decimal(\"2.5\")"),
     };
     assert_eq!(
@@ -130,7 +138,7 @@ fn mistakes_are_named(engine: Engine) {
         ("select 1\0; select 2", "NUL"),
         ("select * from ordrs", "did you mean orders?"),
         ("select o.totl from orders o", "total"),
-        ("select \"totl\" from orders", "total"),
+        (&shop.quoted("select \"totl\" from orders"), "total"),
         ("select zzz from orders", "the columns are customer_id, id, status, total"),
     ] {
         assert_has(server.raw(sql).error(), &["Invalid: ", part]);

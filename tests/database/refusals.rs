@@ -3,7 +3,7 @@
 use super::fixture::*;
 use crate::support::*;
 
-on_both_engines!(writes_are_refused, a_tool_that_declares_no_database_has_none);
+on_every_engine!(writes_are_refused, a_tool_that_declares_no_database_has_none);
 
 fn writes_are_refused(engine: Engine) {
     let mut shop = Shop::new(engine, "");
@@ -11,6 +11,9 @@ fn writes_are_refused(engine: Engine) {
         // So that it is the handle that refuses, and not the role's grants.
         shop.administer("GRANT ALL ON orders TO READER; GRANT ALL ON SCHEMA public TO READER");
         shop.location += "?options=-cdefault_transaction_read_only%3Doff";
+    }
+    if engine == Engine::Mysql {
+        shop.administer("GRANT ALL ON READER.* TO READER");
     }
     let mut server = shop.serve_with_guest(&[]);
     server.assert_refuses(&[

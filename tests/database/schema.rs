@@ -3,12 +3,25 @@
 use super::fixture::*;
 use crate::support::*;
 
-on_both_engines!(
+on_every_engine!(
     a_table_is_described_in_full,
     views_and_misspellings_are_described,
     a_small_schema_is_listed_with_its_columns,
     two_thousand_tables_are_listed_and_searched,
 );
+
+/// MariaDB has no index on an expression, and MySQL ignores a reference that is part of a column.
+const MYSQL_ITEMS: &str = r#"
+    CREATE TABLE "order items" (
+        line smallint NOT NULL,
+        order_id integer NOT NULL,
+        price numeric(8,0) DEFAULT 0 COMMENT 'In cents, with tax',
+        "label, long" varchar(9) COMMENT 'As printed',
+        PRIMARY KEY (order_id, line),
+        FOREIGN KEY (order_id) REFERENCES orders (id)
+    ) COMMENT 'What was bought';
+    CREATE UNIQUE INDEX by_price ON "order items" (price, line);
+    CREATE VIEW sent AS SELECT id FROM orders WHERE status = 'sent';"#;
 
 fn with_items(engine: Engine) -> Shop {
     let tables = r#"
@@ -25,6 +38,7 @@ fn with_items(engine: Engine) -> Shop {
         CREATE VIEW sent AS SELECT id FROM orders WHERE status = 'sent';"#;
     let more = match engine {
         Engine::Sqlite => "ANALYZE;",
+        Engine::Mysql => return Shop::new(engine, MYSQL_ITEMS),
         Engine::Postgres => {
             r#"COMMENT ON TABLE "order items" IS 'What was bought';
             COMMENT ON COLUMN "order items".price IS 'In cents, with tax';
@@ -37,25 +51,36 @@ fn with_items(engine: Engine) -> Shop {
 fn a_table_is_described_in_full(engine: Engine) {
     let shop = with_items(engine);
     let mut server = shop.serve(&[]);
-    let varchar = if engine == Engine::Sqlite { "varchar" } else { "character varying" };
+    let (small, big, numeric, varchar) = match shop.dialect() {
+        "SQLite" => ("smallint", "bigint", "numeric(8,0)", "varchar"),
+        "PostgreSQL" => ("smallint", "bigint", "numeric(8,0)", "character varying"),
+        "MariaDB" => ("smallint(6)", "int(11)", "decimal(8,0)", "varchar(9)"),
+        _ => ("smallint", "int", "decimal(8,0)", "varchar(9)"),
+    };
+    let (schema, indexed) = match engine {
+        Engine::Sqlite => ("main", "abs(line)"),
+        Engine::Postgres => ("public", "abs(line)"),
+        Engine::Mysql => (&shop.name[..], "line"),
+    };
     let expected = json!({
         "name": "order items",
+        "sql_name": shop.quoted("\"order items\""),
         "kind": "table",
         "comment": "What was bought",
         "columns": [
-            { "name": "line", "type": "smallint", "nullable": false },
-            { "name": "order_id", "type": "bigint", "nullable": false },
-            { "name": "price", "type": "numeric(8,0)", "nullable": true, "default": "0",
+            { "name": "line", "type": small, "nullable": false },
+            { "name": "order_id", "type": big, "nullable": false },
+            { "name": "price", "type": numeric, "nullable": true, "default": "0",
               "comment": "In cents, with tax" },
-            { "name": "label, long", "type": varchar, "nullable": true, "comment": "As printed" },
+            { "name": "label, long", "sql_name": shop.quoted("\"label, long\""), "type": varchar,
+              "nullable": true, "comment": "As printed" },
         ],
         "primary_key": ["order_id", "line"],
         "foreign_keys": [{ "columns": ["order_id"], "table": "orders", "references": ["id"] }],
-        "indexes": [{ "name": "by_price", "columns": ["price", "abs(line)"], "unique": true }],
+        "indexes": [{ "name": "by_price", "columns": ["price", indexed], "unique": true }],
     });
-    let qualified =
-        if engine == Engine::Sqlite { "main.\"order items\"" } else { "public.\"order items\"" };
-    for name in ["order items", "\"order items\"", "Order Items", qualified] {
+    let qualified = shop.quoted(&format!("{schema}.\"order items\""));
+    for name in ["order items", "\"order items\"", "Order Items", &qualified] {
         assert_eq!(server.describe(name).json(), expected, "{name}");
     }
 }
@@ -65,7 +90,10 @@ fn views_and_misspellings_are_described(engine: Engine) {
     let mut server = shop.serve(&[]);
     let view = server.describe("sent").json();
     assert_eq!((&view["kind"], &view["columns"][0]["name"]), (&json!("view"), &json!("id")));
-    assert_has(server.describe("order_item").error(), &["did you mean \"order items\""]);
+    assert_has(
+        server.describe("order_item").error(),
+        &[&shop.quoted("did you mean \"order items\"")],
+    );
     assert_has(server.describe("orders'); DROP TABLE orders; --").error(), &["no such table"]);
 }
 
@@ -73,12 +101,12 @@ fn a_small_schema_is_listed_with_its_columns(engine: Engine) {
     let shop = with_items(engine);
     let mut server = shop.serve(&[]);
     let listing = server.call("list_tables", json!({})).ok();
-    let dialect = if engine == Engine::Sqlite { "SQLite" } else { "PostgreSQL" };
-    assert_has(&listing, &[dialect, "views: 5.", "sent [view] (id ", "-- What was bought"]);
+    assert_has(&listing, &[shop.dialect(), "views: 5.", "sent [view] (id ", "-- What was bought"]);
     assert_eq!(listing.lines().count(), 6);
 
     let found = server.call("search_schema", json!({ "pattern": "CENTS*tax" })).ok();
-    let line = "order items.price numeric(8,0) -- In cents, with tax";
+    let numeric = if engine == Engine::Mysql { "decimal" } else { "numeric" };
+    let line = shop.quoted(&format!("\"order items\".price {numeric}(8,0) -- In cents, with tax"));
     assert_eq!(found, format!("Matching tables: 0. Columns: 1.\n{line}"));
 }
 
@@ -127,7 +155,10 @@ fn postgres_shows_only_what_the_role_may_read() {
     );
     let mut server = shop.serve(&[]);
     let listing = server.call("list_tables", json!({})).ok();
-    assert_has(&listing, &["views: 3.", "orders (id integer, customer_id integer)", "sales.Goals"]);
+    assert_has(
+        &listing,
+        &["views: 3.", "orders (id integer, customer_id integer)", "sales.\"Goals\""],
+    );
     assert_eq!(server.describe("orders").json()["foreign_keys"], json!([]));
     assert_eq!(server.describe("sales.Goals").json()["columns"][0]["name"], "n");
     assert_has(server.query("select * from goals").error(), &["did you mean sales.\"Goals\"?"]);

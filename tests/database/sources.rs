@@ -47,8 +47,10 @@ fn a_bad_address_is_explained_without_its_password() {
         ("postgres://me:hunter2@localhost:port/shop", "port"),
         ("postgres://me:a@hunter2@localhost/shop", "%40"),
         ("postgres://me:a?hunter2@localhost/shop", "%3F"),
-        ("mysql://me:hunter2@localhost/shop", "mysql"),
-        ("user=me password=hunter2", "postgres://"),
+        ("oracle://me:hunter2@localhost/shop", "oracle"),
+        ("mysql://me:hunter2@localhost/shop?colour=red", "colour"),
+        ("user=me password=hunter2 colour=red", "colour"),
+        ("user=me password=a hunter2", "postgres://"),
         ("env:ENCLOS_UNSET", "ENCLOS_UNSET"),
     ] {
         let message = run(&["check", "--db", &format!("shop={address}")]).refused();
@@ -70,10 +72,15 @@ fn an_option_of_the_other_engine_stops_the_start() {
 #[test]
 fn a_silent_server_gives_tool_errors() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url =
-        format!("postgres://me:hunter2@{}/shop?connect_timeout=1", silent.local_addr().unwrap());
-    let mut server = Server::start(&["--db", &url]);
-    let message = server.query("select 1").error();
-    assert_has(&message, &["unavailable", "no answer"]);
-    assert_lacks(message + &server.stderr() + &run(&["check", "--db", &url]).ok(), &["hunter2"]);
+    let address = silent.local_addr().unwrap();
+    for scheme in ["postgres", "mysql"] {
+        let url = format!("{scheme}://me:hunter2@{address}/shop?connect_timeout=1");
+        let mut server = Server::start(&["--db", &url]);
+        let message = server.query("select 1").error();
+        assert_has(&message, &["unavailable", "no answer"]);
+        assert_lacks(
+            message + &server.stderr() + &run(&["check", "--db", &url]).ok(),
+            &["hunter2"],
+        );
+    }
 }

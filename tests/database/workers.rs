@@ -10,11 +10,22 @@ use std::time::Duration;
 const ONE_SLOW_FUNCTION: &str =
     "select instr(hex(zeroblob(4000000)), hex(zeroblob(2000000)) || 'x')";
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const PROMPTLY: Duration = Duration::from_secs(1);
 
+fn launcher(server: &Server) -> i32 {
+    let [launcher] = children(server.pid() as i32)[..] else {
+        panic!("a database has one launcher")
+    };
+    launcher
+}
+
 fn workers(server: &Server) -> Vec<i32> {
-    let threads = fs::read_dir(format!("/proc/{}/task", server.pid())).unwrap();
+    children(launcher(server))
+}
+
+fn children(pid: i32) -> Vec<i32> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap();
     let lists =
         threads.filter_map(|thread| fs::read_to_string(thread.ok()?.path().join("children")).ok());
     lists.collect::<String>().split_whitespace().map(|pid| pid.parse().unwrap()).collect()
@@ -27,12 +38,22 @@ fn ticks(pid: i32) -> Option<u64> {
     (fields[0] != "Z").then(|| fields[11].parse().unwrap())
 }
 
-/// Starts the slow function, and gives the call and its worker once that is well under way.
+fn kill(pid: i32) {
+    kill_process(Pid::from_raw(pid).unwrap(), Signal::KILL).unwrap();
+    let threads = || fs::read_dir(format!("/proc/{pid}/task")).map_or(0, Iterator::count);
+    eventually(TIMEOUT, "the process is gone", || ticks(pid).is_none() && threads() <= 1);
+}
+
 fn begin_slow(server: &mut Server) -> (u64, i32) {
+    begin(server, ONE_SLOW_FUNCTION)
+}
+
+/// Gives the call and its worker once that is well under way.
+fn begin(server: &mut Server, sql: &str) -> (u64, i32) {
     server.query("select 1").ok();
     let [worker] = workers(server)[..] else { panic!("one worker serves one call at a time") };
-    let call = server.begin("read_query", json!({ "query": ONE_SLOW_FUNCTION }));
-    eventually(PATIENCE, "the worker is busy", || ticks(worker) > Some(15));
+    let call = server.begin("read_query", json!({ "query": sql }));
+    eventually(TIMEOUT, "the worker is busy", || ticks(worker) > Some(15));
     (call, worker)
 }
 
@@ -53,7 +74,7 @@ fn one_slow_function_stops_when_cancelled() {
     let (call, worker) = begin_slow(&mut server);
     server.cancel(call);
     eventually(PROMPTLY, "the worker is gone", || ticks(worker).is_none());
-    eventually(PATIENCE, "it is reaped", || workers(&server).is_empty());
+    eventually(TIMEOUT, "it is reaped", || workers(&server).is_empty());
 }
 
 #[test]
@@ -61,7 +82,9 @@ fn a_busy_worker_does_not_outlive_the_server() {
     let shop = Shop::new(Engine::Sqlite, "");
     let mut server = shop.serve(&["--timeout", "5m"]);
     let (_, worker) = begin_slow(&mut server);
+    let launcher = launcher(&server);
     server.kill();
+    eventually(PROMPTLY, "the launcher is gone", || ticks(launcher).is_none());
     eventually(PROMPTLY, "the worker is gone", || ticks(worker).is_none());
 }
 
@@ -69,11 +92,6 @@ fn a_busy_worker_does_not_outlive_the_server() {
 fn a_killed_worker_costs_at_most_its_own_call() {
     let shop = Shop::new(Engine::Sqlite, "");
     let mut server = shop.serve(&["--timeout", "5m"]);
-    let kill = |worker| {
-        kill_process(Pid::from_raw(worker).unwrap(), Signal::KILL).unwrap();
-        let threads = || fs::read_dir(format!("/proc/{worker}/task")).map_or(0, Iterator::count);
-        eventually(PATIENCE, "the worker is gone", || ticks(worker).is_none() && threads() <= 1);
-    };
     let (call, worker) = begin_slow(&mut server);
     kill(worker);
     assert_has(server.reply(call).error(), &["stopped unexpectedly"]);
@@ -81,6 +99,30 @@ fn a_killed_worker_costs_at_most_its_own_call() {
     server.query("select 1").ok();
     workers(&server).into_iter().for_each(kill);
     assert_eq!(server.rows("select 2"), json!([[2]]));
+}
+
+#[test]
+fn a_killed_launcher_is_named() {
+    let shop = Shop::new(Engine::Sqlite, "");
+    let mut server = shop.serve(&[]);
+    for pid in [workers(&server)[0], launcher(&server)] {
+        kill(pid);
+    }
+    assert_has(server.query("select 1").error(), &["launcher", "restart"]);
+}
+
+#[test]
+fn a_slow_query_gives_way_to_a_writer() {
+    let shop = Shop::new(Engine::Sqlite, "");
+    let mut server = shop.serve(&["--timeout", "5m"]);
+    let writer = rusqlite::Connection::open(&shop.location).unwrap();
+    writer.busy_timeout(TIMEOUT).unwrap();
+    for (sql, left) in [(ONE_SLOW_FUNCTION, 999), (ENDLESS, 998)] {
+        let (call, _) = begin(&mut server, sql);
+        writer.execute_batch(&format!("DELETE FROM numbers WHERE n > {left}")).unwrap();
+        assert_has(server.reply(call).error(), &["waited 2 s to write", "WAL"]);
+        assert_eq!(server.rows("select count(*) from numbers"), json!([[left]]));
+    }
 }
 
 #[test]
@@ -97,8 +139,8 @@ fn workers_are_reused_bounded_and_get_no_environment() {
     let writer = rusqlite::Connection::open(&shop.location).unwrap();
     writer.execute_batch("BEGIN EXCLUSIVE").unwrap();
     let calls = [(); 12].map(|()| server.begin("read_query", json!({ "query": "select 1" })));
-    eventually(PATIENCE, "each call has a worker", || workers(&server).len() == 12);
+    eventually(TIMEOUT, "each call has a worker", || workers(&server).len() == 12);
     drop(writer);
     calls.into_iter().for_each(|call| drop(server.reply(call).ok()));
-    eventually(PATIENCE, "the spare workers are gone", || workers(&server).len() == 8);
+    eventually(TIMEOUT, "the spare workers are gone", || workers(&server).len() == 8);
 }

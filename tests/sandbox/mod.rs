@@ -4,12 +4,12 @@
 mod ambient;
 mod escapes;
 mod grants;
+#[cfg(target_os = "linux")]
+mod landlock;
 mod limits;
 mod own_files;
 mod random_operations;
 mod read_ahead;
 mod replies;
 mod rules;
-#[cfg(target_os = "linux")]
-mod second_wall;
 mod writes;

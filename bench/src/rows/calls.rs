@@ -75,7 +75,7 @@ pub fn in_flight(setup: &Setup) -> Result<()> {
     finish_all(clients)
 }
 
-fn race_calls(
+pub fn race_calls(
     setup: &Setup,
     mut clients: Vec<(Server, Client)>,
     runs: usize,

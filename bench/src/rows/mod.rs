@@ -2,6 +2,7 @@
 
 mod calls;
 mod searches;
+mod servers;
 mod starts;
 
 use crate::client::Client;
@@ -16,7 +17,10 @@ pub struct Row {
     pub measure: fn(&Setup) -> Result<()>,
 }
 
-pub static ALL: [Row; 11] = [
+/// Database servers in the background would disturb the other rows.
+pub const ON_SERVERS: &str = "servers";
+
+pub static ALL: [Row; 12] = [
     Row { name: "start", summary: "spawn to first result, warm cache", measure: starts::warm },
     Row { name: "read", summary: "read_text_file of 4 KB", measure: calls::read },
     Row { name: "sql", summary: "one row by key", measure: calls::sql },
@@ -28,6 +32,11 @@ pub static ALL: [Row; 11] = [
     Row { name: "cold", summary: "first answers, empty cache", measure: starts::cold },
     Row { name: "plugins", summary: "start-up with 50 plugins", measure: starts::many_plugins },
     Row { name: "large", summary: "both searches on 100,000 files", measure: searches::large },
+    Row {
+        name: ON_SERVERS,
+        summary: "`sql` on PostgreSQL and MariaDB; only if named",
+        measure: servers::one_row,
+    },
 ];
 
 const FILE_SERVERS: [Server; 3] = [Server::Enclos, Server::Native, Server::Reference];

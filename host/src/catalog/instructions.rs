@@ -20,7 +20,7 @@ impl Catalog {
             let databases = self
                 .databases
                 .iter()
-                .map(|database| format!("{} ({})", quote(database.name()), database.engine()));
+                .map(|database| format!("{} ({})", quote(database.name()), database.dialect()));
             let sentence = |heading: &str, items: Vec<String>| {
                 if items.is_empty() {
                     String::new()

@@ -68,8 +68,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == database::WORKER_COMMAND) {
-        return database::run_sqlite_worker();
+    if let Some(code) = database::run_if_worker() {
+        return code;
     }
     allocator::configure();
     let arguments = match Arguments::try_parse() {

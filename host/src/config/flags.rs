@@ -11,7 +11,7 @@ pub struct Grants {
     /// Mount a directory for reading and writing; repeatable
     #[arg(long, value_name = "DIR")]
     pub rw: Vec<PathBuf>,
-    /// Grant a database, always read-only: a SQLite file, a postgres:// URL, or env:VARIABLE
+    /// Grant a database, always read-only: a SQLite file, a postgres://, mysql:// or mariadb:// URL, or env:VARIABLE
     #[arg(long, value_name = "[NAME=]PATH_OR_URL")]
     pub db: Vec<String>,
     /// Load a component that may read the mounts and query the databases

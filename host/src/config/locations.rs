@@ -14,9 +14,10 @@ pub fn absolute(path: &Path, base: &Path) -> Result<PathBuf> {
     Ok(std::path::absolute(path)?.components().collect())
 }
 
-/// Splits `LABEL=REST`, unless the whole is a file's name or the `=` belongs to a URL.
+/// Splits `LABEL=REST`, unless the whole is a file's name or the `=` belongs to a database's address.
 pub fn split_label(text: &str) -> (Option<&str>, &str) {
     match text.split_once('=') {
+        Some(_) if database::Source::is_key_value(text) => (None, text),
         Some((label, rest)) if !label.contains(['/', ':']) && !Path::new(text).exists() => {
             (Some(label), rest)
         }

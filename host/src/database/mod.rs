@@ -2,24 +2,34 @@
 //!
 //! Dropping a future or a [`Rows`] stops the work behind it.
 
+mod engine;
 mod error;
 mod hints;
+mod mysql;
+mod pool;
 mod postgres;
+mod resolver;
+mod rows;
 mod schema;
 mod source;
 mod sqlite;
 mod tokens;
 mod value;
+mod workers;
 
-use std::fmt;
+use crate::os::landlock::Rule;
+use engine::Engine;
+use error::OpenError;
+use serde::de::IgnoredAny;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use value::{Batch, MAX_ROW_BYTES, Row};
 
 pub use error::Error;
+pub use rows::Rows;
 pub use source::Source;
-pub use sqlite::{WORKER_COMMAND, run_sqlite_worker};
 pub use value::Value;
+pub use workers::run_if_worker;
 
 /// Compiling a statement takes many times its size in memory.
 const MAX_SQL_BYTES: usize = 1 << 20;
@@ -27,20 +37,11 @@ const MAX_SQL_BYTES: usize = 1 << 20;
 /// Keeps a server from preparing millions of rows that nobody will read.
 const MAX_BATCH_ROWS: u32 = 16_384;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Engine {
-    Sqlite,
-    Postgres,
-}
+/// How long a silent server or a locked file may hold up the start. Some clients wait only five
+/// seconds.
+const VERIFY_TIMEOUT: Duration = Duration::from_secs(2);
 
-impl fmt::Display for Engine {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Sqlite => "SQLite",
-            Self::Postgres => "PostgreSQL",
-        })
-    }
-}
+const SUMMARY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// One database as the operator granted it.
 #[derive(Debug, Clone)]
@@ -52,51 +53,57 @@ pub struct Spec {
     pub allow_privileged: bool,
 }
 
-/// What a database needs from the machine.
+impl Spec {
+    fn refuse_sqlite_options(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.hide.is_empty(),
+            "`hide` is for SQLite only\n  \
+             help: GRANT the account SELECT on only the tables that it may read"
+        );
+        anyhow::ensure!(!self.immutable, "`immutable` is for SQLite only");
+        Ok(())
+    }
+}
+
+/// What a database needs from the machine. The host's own process opens no file for it once it has
+/// been set up.
 #[derive(Debug, Clone, Default)]
 pub struct Footprint {
     /// What no plugin may reach as a file: the database, its side files and TLS keys.
     pub own_files: Vec<PathBuf>,
-    /// Files and folders that are read while serving.
-    pub read: Vec<PathBuf>,
-    /// Where SQLite reads the database, and creates and writes its side files.
-    pub side_file_dirs: Vec<PathBuf>,
     pub tcp_ports: Vec<u16>,
+    /// What its worker processes confine themselves to.
+    pub worker_rules: Vec<Rule>,
+}
+
+/// What a database grants just now.
+pub struct Summary {
+    /// `None` on an engine that has no accounts.
+    pub account: Option<String>,
+    /// The tables and views that can be read.
+    pub tables: usize,
 }
 
 pub struct Database {
     spec: Spec,
-    backend: Backend,
-}
-
-enum Backend {
-    Sqlite(sqlite::Pool),
-    Postgres(postgres::Pool),
+    engine: Box<dyn Engine>,
 }
 
 impl Database {
-    /// Checks what can be checked without a thread, a process or a connection.
-    pub fn new(spec: Spec) -> anyhow::Result<Self> {
-        let backend = match &spec.source {
-            Source::Sqlite(path) => sqlite::Pool::new(path, &spec).map(Backend::Sqlite),
-            Source::Postgres(url) => postgres::Pool::new(url, &spec).map(Backend::Postgres),
-        }?;
-        Ok(Self { spec, backend })
+    /// Checks what can be checked without a thread or a connection. Call it before the process
+    /// confines itself. With `landlock`, its workers confine themselves too.
+    pub fn new(spec: Spec, landlock: bool) -> anyhow::Result<Self> {
+        Ok(Self { engine: spec.source.open(&spec, landlock)?, spec })
     }
 
     /// Fails on what the operator must fix. What may pass by itself is only logged.
     pub async fn verify(&self) -> anyhow::Result<()> {
-        let outcome = match &self.backend {
-            Backend::Sqlite(pool) => pool.verify().await,
-            Backend::Postgres(pool) => pool.verify().await,
-        };
-        let name = self.name();
-        match outcome {
+        match self.engine.verify(Instant::now() + VERIFY_TIMEOUT).await {
             Ok(()) => {}
-            Err(error::Unready::ForNow(cause)) => {
-                tracing::warn!("database \"{name}\": {cause}; each call will try again");
+            Err(OpenError::Temporary(cause) | OpenError::Full(cause)) => {
+                tracing::warn!("database \"{}\": {cause}; each call will try again", self.name());
             }
-            Err(error::Unready::Misconfigured(cause)) => anyhow::bail!(cause),
+            Err(OpenError::Misconfigured(cause)) => anyhow::bail!(cause),
         }
         Ok(())
     }
@@ -105,11 +112,9 @@ impl Database {
         &self.spec.name
     }
 
-    pub fn engine(&self) -> Engine {
-        match self.backend {
-            Backend::Sqlite(_) => Engine::Sqlite,
-            Backend::Postgres(_) => Engine::Postgres,
-        }
+    /// The engine's usual name, such as "SQLite".
+    pub fn dialect(&self) -> &'static str {
+        self.engine.dialect()
     }
 
     /// The path, or the URL without its password.
@@ -122,10 +127,14 @@ impl Database {
     }
 
     pub fn footprint(&self) -> Footprint {
-        match &self.backend {
-            Backend::Sqlite(pool) => pool.footprint(),
-            Backend::Postgres(pool) => pool.footprint(),
-        }
+        self.engine.footprint()
+    }
+
+    pub async fn summary(&self) -> Result<Summary, Error> {
+        let deadline = Instant::now() + SUMMARY_TIMEOUT;
+        let tables = serde_json::from_str::<Vec<IgnoredAny>>(&self.tables(deadline).await?);
+        let tables = tables.map_err(|error| Error::Unavailable(error.to_string()))?.len();
+        Ok(Summary { account: self.engine.account(deadline).await?, tables })
     }
 
     /// Starts one reading statement and fetches its first batch.
@@ -137,28 +146,18 @@ impl Database {
         deadline: Instant,
     ) -> Result<Rows, Error> {
         check_size(sql, &params)?;
-        let batch_rows = batch_rows.clamp(1, MAX_BATCH_ROWS);
-        match &self.backend {
-            Backend::Sqlite(pool) => pool.query(sql, params, batch_rows, deadline).await,
-            Backend::Postgres(pool) => pool.query(sql, params, batch_rows, deadline).await,
-        }
+        self.engine.query(sql, params, batch_rows.clamp(1, MAX_BATCH_ROWS), deadline).await
     }
 
     /// The visible tables and views, as the JSON that `wit/database.wit` describes.
     pub async fn tables(&self, deadline: Instant) -> Result<String, Error> {
-        match &self.backend {
-            Backend::Sqlite(pool) => pool.tables(deadline).await,
-            Backend::Postgres(pool) => pool.tables(deadline).await,
-        }
+        self.engine.tables(deadline).await
     }
 
     /// One table or view, as the JSON that `wit/database.wit` describes.
     pub async fn describe(&self, table: &str, deadline: Instant) -> Result<String, Error> {
         check_size(table, &[])?;
-        match &self.backend {
-            Backend::Sqlite(pool) => pool.describe(table, deadline).await,
-            Backend::Postgres(pool) => pool.describe(table, deadline).await,
-        }
+        self.engine.describe(table, deadline).await
     }
 
     /// Whether [`query`](Self::query) would accept the statement. Runs nothing.
@@ -169,10 +168,7 @@ impl Database {
         deadline: Instant,
     ) -> Result<(), Error> {
         check_size(sql, &[])?;
-        match &self.backend {
-            Backend::Sqlite(pool) => pool.check(sql, param_count, deadline).await,
-            Backend::Postgres(pool) => pool.check(sql, param_count, deadline).await,
-        }
+        self.engine.check(sql, param_count, deadline).await
     }
 }
 
@@ -181,57 +177,25 @@ fn check_size(sql: &str, params: &[Value]) -> Result<(), Error> {
         return Err(Error::Limit(format!("the statement is over {} MiB", MAX_SQL_BYTES >> 20)));
     }
     if value::size_of_row(params) > MAX_ROW_BYTES {
-        return Err(Error::Limit(format!("the parameters are over {} MiB", MAX_ROW_BYTES >> 20)));
+        return Err(Error::parameters_too_large());
     }
-    // Both engines would take it for the end of the text.
+    // An engine would take it for the end of the text.
     if sql.contains('\0') {
         return Err(Error::Invalid("the statement contains a NUL character".into()));
     }
     Ok(())
 }
 
-/// The rows of a running statement.
-pub struct Rows {
-    columns: Vec<String>,
-    first: Option<Vec<Row>>,
-    /// Gone once the statement has ended, so that it holds no lock while the plugin works.
-    cursor: Option<Cursor>,
-    /// A failed statement must never look like one that ended.
-    failure: Option<Error>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-enum Cursor {
-    Sqlite(sqlite::Cursor),
-    Postgres(Box<postgres::Cursor>),
-}
-
-impl Rows {
-    fn new(columns: Vec<String>, first: Batch, cursor: Option<Cursor>) -> Self {
-        let cursor = cursor.filter(|_| !first.last);
-        Self { columns, first: Some(first.rows), cursor, failure: None }
-    }
-
-    pub fn columns(&self) -> &[String] {
-        &self.columns
-    }
-
-    /// The next batch; empty at the end.
-    pub async fn next(&mut self) -> Result<Vec<Vec<Value>>, Error> {
-        if let Some(rows) = self.first.take() {
-            return Ok(rows);
-        }
-        // Owned by this future, so that dropping it in mid-flight stops the statement.
-        let Some(mut cursor) = self.cursor.take() else {
-            return self.failure.clone().map_or(Ok(Vec::new()), Err);
-        };
-        self.failure = Some(Error::Limit("the statement was cancelled".into()));
-        let batch = match &mut cursor {
-            Cursor::Sqlite(cursor) => cursor.fetch().await,
-            Cursor::Postgres(cursor) => cursor.fetch().await,
-        };
-        self.failure = batch.as_ref().err().cloned();
-        let Batch { rows, last } = batch?;
-        self.cursor = (!last).then_some(cursor);
-        Ok(rows)
+    #[test]
+    fn a_statement_and_its_parameters_may_reach_their_limits() {
+        let blob = |bytes| [Value::Blob(vec![0; bytes - size_of::<Value>()])];
+        assert_eq!(check_size(&" ".repeat(1 << 20), &blob(32 << 20)), Ok(()));
+        assert!(matches!(check_size(&" ".repeat((1 << 20) + 1), &[]), Err(Error::Limit(_))));
+        assert!(matches!(check_size("", &blob((32 << 20) + 1)), Err(Error::Limit(_))));
+        assert!(matches!(check_size("select 1\0", &[]), Err(Error::Invalid(_))));
     }
 }

@@ -1,11 +1,14 @@
 //! The description of tables that `wit/database.wit` promises.
 
-use super::{Engine, tokens};
+use super::tokens::Syntax;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Table {
     pub name: String,
+    /// The name as a query must spell it, where that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sql_name: Option<String>,
     pub kind: Kind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
@@ -22,6 +25,9 @@ pub enum Kind {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Column {
     pub name: String,
+    /// The name as a query must spell it, where that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sql_name: Option<String>,
     #[serde(rename = "type")]
     pub type_name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,6 +61,20 @@ pub struct Index {
     pub unique: bool,
 }
 
+impl Table {
+    /// Its name, and its spelling in a query.
+    pub fn names(&self) -> (&str, &str) {
+        (&self.name, self.sql_name.as_ref().unwrap_or(&self.name))
+    }
+}
+
+impl Column {
+    /// Its name, and its spelling in a query.
+    pub fn names(&self) -> (&str, &str) {
+        (&self.name, self.sql_name.as_ref().unwrap_or(&self.name))
+    }
+}
+
 pub fn to_json(description: &impl Serialize) -> String {
     serde_json::to_string(description).expect("a description holds only strings and lists")
 }
@@ -62,11 +82,11 @@ pub fn to_json(description: &impl Serialize) -> String {
 /// The item that `typed` names: exactly if possible, or else unquoted, or in another letter case.
 pub fn find<'a, T>(
     typed: &str,
-    engine: Engine,
+    syntax: &Syntax,
     items: &'a [T],
     names: impl Fn(&'a T) -> [&'a str; 2],
 ) -> Option<&'a T> {
-    let unquoted: String = tokens::all(typed, engine).map(|token| token.unquoted()).collect();
+    let unquoted: String = syntax.tokens(typed).map(|token| token.unquoted()).collect();
     let spellings = [typed, &unquoted];
     let first = |same: fn(&str, &str) -> bool| {
         spellings.iter().find_map(|spelling| {

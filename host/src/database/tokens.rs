@@ -1,6 +1,16 @@
 //! Splits SQL into words, for reading schemas and wording errors.
 
-use super::Engine;
+/// Where the dialects differ in how they are split.
+pub struct Syntax {
+    /// `[name]`.
+    pub bracketed_names: bool,
+    pub nested_comments: bool,
+    pub line_comment_ends: &'static [char],
+    /// `#` starts a comment, and `--` only before a blank.
+    pub hash_comments: bool,
+    /// In strings, not in names.
+    pub backslash_escapes: bool,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -40,63 +50,128 @@ impl Token<'_> {
     }
 }
 
-/// The tokens of `sql` without its comments.
-pub fn code(sql: &str, engine: Engine) -> impl Iterator<Item = Token<'_>> {
-    all(sql, engine).filter(|token| token.kind != Kind::Comment)
-}
+impl Syntax {
+    /// The tokens of `sql` without its comments.
+    pub fn code<'a>(&self, sql: &'a str) -> impl Iterator<Item = Token<'a>> {
+        self.tokens(sql).filter(|token| token.kind != Kind::Comment)
+    }
 
-pub fn all(sql: &str, engine: Engine) -> impl Iterator<Item = Token<'_>> {
-    let line_ends: &[char] = if engine == Engine::Postgres { &['\n', '\r'] } else { &['\n'] };
-    let mut rest = sql;
-    std::iter::from_fn(move || {
-        rest = rest.trim_ascii_start();
-        let through = |end: char| rest[1..].find(end).map_or(rest.len(), |at| at + 2);
-        let (kind, length) = match rest.as_bytes() {
+    pub fn tokens<'a>(&self, sql: &'a str) -> impl Iterator<Item = Token<'a>> {
+        let mut rest = sql;
+        std::iter::from_fn(move || {
+            rest = rest.trim_ascii_start();
+            let (kind, length) = self.first_token(rest)?;
+            let token = Token { kind, text: &rest[..length], start: sql.len() - rest.len() };
+            rest = &rest[length..];
+            Some(token)
+        })
+    }
+
+    fn first_token(&self, text: &str) -> Option<(Kind, usize)> {
+        let line = || text.find(self.line_comment_ends).unwrap_or(text.len());
+        Some(match text.as_bytes() {
             [] => return None,
-            [b'-', b'-', ..] => (Kind::Comment, rest.find(line_ends).unwrap_or(rest.len())),
-            [b'/', b'*', ..] => (Kind::Comment, block_comment_length(rest.as_bytes(), engine)),
-            [b'\'' | b'"' | b'`', ..] => (Kind::Quoted, quoted_length(rest.as_bytes())),
-            [b'[', ..] if engine == Engine::Sqlite => (Kind::Quoted, through(']')),
+            [b'-', b'-', b'!'..=b'~' | 0x80.., ..] if self.hash_comments => (Kind::Symbol, 1),
+            [b'-', b'-', ..] => (Kind::Comment, line()),
+            [b'#', ..] if self.hash_comments => (Kind::Comment, line()),
+            [b'/', b'*', ..] => (Kind::Comment, self.block_comment_length(text.as_bytes())),
+            [b'\'' | b'"' | b'`', ..] => (Kind::Quoted, self.quoted_length(text.as_bytes())),
+            [b'[', ..] if self.bracketed_names => {
+                (Kind::Quoted, text.find(']').map_or(text.len(), |at| at + 1))
+            }
             [first, ..] if is_in_word(*first) => {
-                (Kind::Word, rest.bytes().take_while(|byte| is_in_word(*byte)).count())
+                (Kind::Word, text.bytes().take_while(|byte| is_in_word(*byte)).count())
             }
             _ => (Kind::Symbol, 1),
-        };
-        let token = Token { kind, text: &rest[..length], start: sql.len() - rest.len() };
-        rest = &rest[length..];
-        Some(token)
-    })
+        })
+    }
+
+    fn quoted_length(&self, text: &[u8]) -> usize {
+        let (quote, mut at) = (text[0], 1);
+        while at < text.len() {
+            at += match text[at..] {
+                [b'\\', ..] if self.backslash_escapes && quote != b'`' => 2,
+                [one, other, ..] if one == quote && other == quote => 2,
+                [one, ..] if one == quote => return at + 1,
+                _ => 1,
+            };
+        }
+        text.len()
+    }
+
+    fn block_comment_length(&self, text: &[u8]) -> usize {
+        let (mut depth, mut at) = (1, 2);
+        while depth > 0 && at < text.len() {
+            (depth, at) = match text[at..] {
+                [b'*', b'/', ..] => (depth - 1, at + 2),
+                [b'/', b'*', ..] if self.nested_comments => (depth + 1, at + 2),
+                _ => (depth, at + 1),
+            };
+        }
+        at
+    }
 }
 
 fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
-fn quoted_length(text: &[u8]) -> usize {
-    let mut at = 1;
-    while at < text.len() {
-        match (text[at] == text[0], text.get(at + 1) == Some(&text[0])) {
-            (true, true) => at += 2,
-            (true, false) => return at + 1,
-            (false, _) => at += 1,
-        }
-    }
-    text.len()
-}
-
-fn block_comment_length(text: &[u8], engine: Engine) -> usize {
-    let (mut depth, mut at) = (1, 2);
-    while depth > 0 && at < text.len() {
-        (depth, at) = match text[at..] {
-            [b'*', b'/', ..] => (depth - 1, at + 2),
-            [b'/', b'*', ..] if engine == Engine::Postgres => (depth + 1, at + 2),
-            _ => (depth, at + 1),
-        };
-    }
-    at
-}
-
-/// `name` as a quoted identifier.
+/// `name` as a quoted identifier of standard SQL.
 pub fn quote(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// Whether a query can have `name` without quotes, given the dialect's reserved words.
+pub fn is_bare(name: &str, reserved: &str) -> bool {
+    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+        && !reserved.split(' ').any(|word| word.eq_ignore_ascii_case(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::database::{postgres, sqlite};
+
+    fn code<'a>(syntax: &Syntax, sql: &'a str) -> Vec<&'a str> {
+        syntax.code(sql).map(|token| token.text).collect()
+    }
+
+    #[test]
+    fn words_strings_and_symbols_are_told_apart() {
+        let sql = " é_1$.'a'';--'+\"b\"\"\"`c`[d e]";
+        assert_eq!(
+            code(&sqlite::SYNTAX, sql),
+            ["é_1$", ".", "'a'';--'", "+", "\"b\"\"\"", "`c`", "[d e]"]
+        );
+        let tokens = Vec::from_iter(sqlite::SYNTAX.tokens(sql));
+        assert!(tokens.iter().all(|token| &sql[token.start..token.end()] == token.text));
+        let unquoted = Vec::from_iter(tokens.iter().map(Token::unquoted));
+        assert_eq!(unquoted, ["é_1$", ".", "a';--", "+", "b\"", "c", "d e"]);
+        assert_eq!(code(&postgres::SYNTAX, r"a[1]'\'#"), ["a", "[", "1", "]", r"'\'", "#"]);
+    }
+
+    #[test]
+    fn comments_end_where_the_dialect_ends_them() {
+        assert_eq!(code(&sqlite::SYNTAX, "a--b\rc\nd/*/*e*/f"), ["a", "d", "f"]);
+        assert_eq!(code(&postgres::SYNTAX, "a--b\rc/*/*d*/e*/f"), ["a", "c", "f"]);
+    }
+
+    #[test]
+    fn what_is_left_open_runs_to_the_end() {
+        for open in ["'é", "\"é\"\"", "[é", "/*é*", "--é"] {
+            assert_eq!(Vec::from_iter(sqlite::SYNTAX.tokens(open).map(|token| token.text)), [open]);
+        }
+    }
+
+    #[test]
+    fn a_name_is_bare_or_survives_quoting() {
+        assert!(["total", "_é2", "orders"].iter().all(|name| is_bare(name, "group order")));
+        for name in ["", "2026", "a b", "a\"b", "ORDER"] {
+            assert!(!is_bare(name, "group order"), "{name}");
+            let quoted = quote(name);
+            let tokens = sqlite::SYNTAX.tokens(&quoted).map(|token| token.unquoted());
+            assert_eq!(Vec::from_iter(tokens), [name]);
+        }
+    }
 }

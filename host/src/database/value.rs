@@ -21,7 +21,13 @@ pub enum Value {
     Blob(Vec<u8>),
 }
 
-pub(super) type Row = Vec<Value>;
+impl Value {
+    pub(super) fn into_text(self) -> Option<String> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+}
+
+pub type Row = Vec<Value>;
 
 pub(super) fn size_of_row(row: &[Value]) -> usize {
     let contents = row.iter().map(|value| match value {
@@ -67,5 +73,31 @@ impl Filling {
 
     pub fn finish(self, last: bool) -> Batch {
         Batch { rows: self.rows, last }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row_of(bytes: usize) -> Row {
+        vec![Value::Text("x".into()), Value::Blob(vec![0; bytes - 1 - 2 * size_of::<Value>()])]
+    }
+
+    #[test]
+    fn a_batch_is_full_at_its_rows_or_its_bytes() {
+        for (max_rows, bytes) in [(2, 100), (9, 1 << 19)] {
+            let mut batch = Filling::new(max_rows);
+            for is_full in [false, true] {
+                batch.push(row_of(bytes)).unwrap();
+                assert_eq!(batch.is_full(), is_full);
+            }
+        }
+    }
+
+    #[test]
+    fn a_row_may_reach_its_limit() {
+        assert_eq!(Filling::new(1).push(row_of(32 << 20)), Ok(()));
+        assert_eq!(Filling::new(1).push(row_of((32 << 20) + 1)), Err(Error::row_too_large()));
     }
 }

@@ -1,7 +1,7 @@
 //! Landlock, with which a Linux process gives up its own access to files and ports.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use kernel::enforce;
 
@@ -11,9 +11,6 @@ pub enum Right {
     Read,
     /// Read, create, change, move and remove files, directories and links.
     Write,
-    /// Read, and create, change and remove files, but not list or move anything.
-    SideFiles,
-    Execute,
     RemoveEmptyDirectories,
 }
 
@@ -22,21 +19,6 @@ pub struct Rule {
     pub right: Right,
     pub path: PathBuf,
     pub why: &'static str,
-}
-
-/// The shared libraries that this process has loaded, the dynamic loader among them.
-pub fn loaded_libraries() -> BTreeSet<PathBuf> {
-    let maps = std::fs::read_to_string("/proc/self/maps").unwrap_or_default();
-    let mapped = maps.lines().filter_map(|line| Some(Path::new(&line[line.find('/')?..])));
-    mapped.filter(|path| file_name(path).contains(".so")).map(Into::into).collect()
-}
-
-pub fn is_dynamic_loader(library: &Path) -> bool {
-    file_name(library).starts_with("ld")
-}
-
-fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
-    path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 #[cfg(target_os = "linux")]
@@ -60,8 +42,6 @@ mod kernel {
             Right::Write => {
                 files | make_bitflags!(AccessFs::{ReadDir | MakeDir | RemoveDir | Refer | MakeSym})
             }
-            Right::SideFiles => files,
-            Right::Execute => make_bitflags!(AccessFs::{ReadFile | Execute}),
             Right::RemoveEmptyDirectories => AccessFs::RemoveDir.into(),
         }
     }
@@ -79,10 +59,11 @@ mod kernel {
             } else {
                 AccessFs::from_file(KNOWN)
             };
-            ruleset = ruleset.add_rule(PathBeneath::new(
-                PathFd::new(&rule.path)?,
-                access(rule.right) & possible,
-            ))?;
+            // What is missing stays closed. An error here would leave everything open.
+            if let Ok(path) = PathFd::new(&rule.path) {
+                ruleset =
+                    ruleset.add_rule(PathBeneath::new(path, access(rule.right) & possible))?;
+            }
         }
         for port in ports {
             ruleset = ruleset.add_rule(NetPort::new(*port, AccessNet::ConnectTcp))?;

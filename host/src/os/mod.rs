@@ -2,5 +2,7 @@
 //! `std::os::unix`, so a port supplies these functions and changes no rule.
 
 pub mod allocator;
+pub mod database;
 pub mod landlock;
 pub mod process;
+pub mod worker;

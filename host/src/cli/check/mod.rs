@@ -25,7 +25,9 @@ impl Check {
         startup::run(Config::load(&self.directories, &self.grants)?, 1, async |host| {
             let offer = host.catalog.load().await?;
             host.catalog.compile_all().await?;
-            let report = report::Report::new(&host, &offer);
+            let summaries = host.catalog.databases.iter().map(|database| database.summary());
+            let report =
+                report::Report::new(&host, &offer, futures::future::join_all(summaries).await);
             print(&if self.json {
                 format!("{:#}\n", serde_json::to_value(&report)?)
             } else {

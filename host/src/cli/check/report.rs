@@ -3,7 +3,7 @@
 use crate::catalog::{Item, Offer};
 use crate::cli::startup::{Confinement, Host};
 use crate::config::Source;
-use crate::sandbox;
+use crate::{database, sandbox};
 use serde::Serialize;
 use std::path::Path;
 
@@ -55,9 +55,15 @@ pub struct Mount<'a> {
 #[derive(Serialize)]
 pub struct Database<'a> {
     pub name: &'a str,
-    pub engine: String,
+    pub engine: &'a str,
     pub location: String,
     pub hide: &'a [String],
+    /// `None` on SQLite, and if it does not answer.
+    pub account: Option<String>,
+    /// How many tables and views can be read.
+    pub tables: Option<usize>,
+    /// Why there is no count.
+    pub error: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -108,7 +114,11 @@ impl<'a> Reach<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(Host { catalog, confinement, .. }: &'a Host, offer: &'a Offer) -> Self {
+    pub fn new(
+        Host { catalog, confinement, .. }: &'a Host,
+        offer: &'a Offer,
+        summaries: Vec<Result<database::Summary, database::Error>>,
+    ) -> Self {
         let config = &catalog.config;
         let text = |path: &Path| path.display().to_string();
         let left_out = offer.left_out.iter().map(|out| LeftOut {
@@ -125,12 +135,16 @@ impl<'a> Report<'a> {
             hide: &mount.hide,
             protect: &mount.protect,
         });
-        let databases = catalog.databases.iter().map(|database| Database {
-            name: database.name(),
-            engine: database.engine().to_string(),
-            location: database.location(),
-            hide: database.hidden_tables(),
-        });
+        let databases =
+            catalog.databases.iter().zip(summaries).map(|(database, summary)| Database {
+                name: database.name(),
+                engine: database.dialect(),
+                location: database.location(),
+                hide: database.hidden_tables(),
+                error: summary.as_ref().err().map(ToString::to_string),
+                tables: summary.as_ref().ok().map(|summary| summary.tables),
+                account: summary.ok().and_then(|summary| summary.account),
+            });
         let plugins = offer.plugins.iter().map(|plugin| {
             let (path, pinned) = match &plugin.config.source {
                 Source::File { path, pin } => (Some(text(path)), pin.is_some()),

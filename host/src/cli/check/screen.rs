@@ -1,8 +1,8 @@
 //! The report for a person. Things that are alike share a line, so that it fits a screen.
 
-use super::report::{Limits, Mount, Reach, Report};
+use super::report::{Database, Limits, Mount, Reach, Report};
 use crate::mounts::{DEFAULT_HIDE, DEFAULT_PROTECT};
-use crate::os::landlock::Right;
+use crate::os::landlock::{Right, Rule};
 use crate::text::one_line;
 use bytesize::ByteSize;
 use std::time::Duration;
@@ -68,16 +68,7 @@ pub fn render(report: &Report) -> String {
             .map(|((plugin, reason), names)| format!("{plugin}: {names} ({reason})")),
     );
     section(&mut screen, "Mounts", report.mounts.iter().map(mount));
-    let databases = report.databases.iter().map(|database| {
-        format!(
-            "{}: {}, {}, read-only{}",
-            database.name,
-            database.engine,
-            database.location,
-            clause("hides", database.hide)
-        )
-    });
-    section(&mut screen, "Databases", databases);
+    section(&mut screen, "Databases", report.databases.iter().map(database));
     let plugins = report.plugins.iter().map(|plugin| {
         let notes = [(plugin.pinned, " pinned"), (plugin.plain, " plain component")];
         let notes: String =
@@ -155,6 +146,23 @@ fn mount(mount: &Mount) -> String {
     )
 }
 
+fn database(database: &Database) -> String {
+    let tables = database.tables.map(|count| match count {
+        1 => "1 table or view".into(),
+        _ => format!("{count} tables and views"),
+    });
+    format!(
+        "{}: {}, {}, read-only{}{}{}{}",
+        database.name,
+        database.engine,
+        database.location,
+        clause("hides", database.hide),
+        clause("connected as", database.account.as_slice()),
+        clause("can read", tables.as_slice()),
+        clause("but", database.error.as_slice()),
+    )
+}
+
 fn limits(limits: &Limits) -> String {
     format!(
         "timeout {}, max-memory {}, max-write {}, max-rows {}, max-chars {}, page-size {}",
@@ -174,21 +182,7 @@ fn landlock(screen: &mut Screen, report: &Report) {
     }
     screen
         .line(0, &format!("Landlock: in force ({}); the whole process can only", landlock.status));
-    for (right, paths) in group(
-        landlock
-            .rules
-            .iter()
-            .map(|rule| (rule.right, format!("{} ({})", rule.path.display(), rule.why))),
-    ) {
-        let verb = match right {
-            Right::Read => "read",
-            Right::Write => "read and write",
-            Right::SideFiles => "read and write files in",
-            Right::Execute => "execute",
-            Right::RemoveEmptyDirectories => "remove empty directories in",
-        };
-        screen.line(2, &format!("{verb} {paths}"));
-    }
+    rules(screen, 2, &landlock.rules);
     match &landlock.tcp_ports {
         Some(ports) if ports.is_empty() => screen.line(2, "and open no TCP connection"),
         Some(ports) => screen.line(
@@ -199,5 +193,24 @@ fn landlock(screen: &mut Screen, report: &Report) {
             ),
         ),
         None => screen.line(2, "but this kernel cannot restrict its TCP connections"),
+    }
+    for (database, own) in &landlock.workers {
+        screen.line(
+            2,
+            &format!("The workers of {database}, which an unconfined launcher starts, can only"),
+        );
+        rules(screen, 4, own);
+    }
+}
+
+fn rules<'a>(screen: &mut Screen, indent: usize, rules: impl IntoIterator<Item = &'a Rule>) {
+    let described = |rule: &Rule| (rule.right, format!("{} ({})", rule.path.display(), rule.why));
+    for (right, paths) in group(rules.into_iter().map(described)) {
+        let verb = match right {
+            Right::Read => "read",
+            Right::Write => "read and write",
+            Right::RemoveEmptyDirectories => "remove empty directories in",
+        };
+        screen.line(indent, &format!("{verb} {paths}"));
     }
 }

@@ -1,6 +1,7 @@
 //! Turns grants back into arguments that mean the same from any working directory.
 
 use crate::config::{Grants, LimitOverrides, absolute, split_label};
+use crate::database::Source;
 use crate::redact;
 use anyhow::{Result, anyhow, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
@@ -123,17 +124,24 @@ fn database(location: &str) -> Result<String> {
     if location.starts_with("env:") {
         return Ok(location.into());
     }
-    if !location.contains("://") {
+    if !location.contains("://")
+        && matches!(Source::parse(location, ".".as_ref())?, Source::Sqlite(_))
+    {
         return path(location.as_ref());
     }
     ensure!(
-        redact::in_message(location) == location,
+        redact::in_message(location) == location
+            && (location.contains("://") || !location.contains("password")),
         "a database URL holds a password, which would end up in the client's settings\n  \
          help: put the URL in an environment variable, and pass --db env:VARIABLE"
     );
     let Some((front, query)) = location.split_once('?') else { return Ok(location.into()) };
     let options = each(query.split('&'), |option| match option.split_once('=') {
-        Some((key @ ("sslrootcert" | "sslcert" | "sslkey"), file)) if file != "system" => {
+        Some((
+            key @ ("sslrootcert" | "sslcert" | "sslkey" | "ssl-ca" | "ssl-cert" | "ssl-key"
+            | "socket"),
+            file,
+        )) if file != "system" => {
             let file = path(percent_decode_str(file).decode_utf8()?.as_ref().as_ref())?;
             Ok(format!("{key}={}", utf8_percent_encode(&file, IN_URL_PATH)))
         }

@@ -27,7 +27,8 @@ impl ClientConfig {
         let config = Config::load(&self.directories, &self.grants)?;
         for spec in &config.databases {
             // This looks at its files, and connects to nothing.
-            Database::new(spec.clone()).with_context(|| format!("database \"{}\"", spec.name))?;
+            Database::new(spec.clone(), false)
+                .with_context(|| format!("database \"{}\"", spec.name))?;
         }
         let launch = Launch {
             command: arguments::path(&std::env::current_exe()?)?,

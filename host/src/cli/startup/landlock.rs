@@ -1,9 +1,9 @@
 //! Confines the whole process to what was granted, in case the sandbox or the rules fail.
 
 use crate::config::{Config, Source};
-use crate::database::{Database, Engine};
+use crate::database::Database;
 use crate::os::landlock::{self, Right, Rule};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,6 +15,8 @@ pub struct Confinement {
     pub rules: BTreeSet<Rule>,
     /// Where it may connect, if the kernel can restrict that. It can never listen anew.
     pub tcp_ports: Option<BTreeSet<u16>>,
+    /// By database, what its worker processes confine themselves to.
+    pub workers: BTreeMap<String, Vec<Rule>>,
 }
 
 /// Confines this process for good. It binds only the calling thread and what that starts, so it
@@ -57,14 +59,10 @@ pub fn confine(
     let mut ports = BTreeSet::new();
     for database in databases {
         let footprint = database.footprint();
-        confinement.allow(Right::Read, footprint.read, "database");
-        confinement.allow(Right::SideFiles, footprint.side_file_dirs, "database");
         ports.extend(footprint.tcp_ports);
-    }
-    if !databases.is_empty() {
-        confinement.allow_libraries(
-            databases.iter().any(|database| matches!(database.engine(), Engine::Sqlite)),
-        );
+        if !footprint.worker_rules.is_empty() {
+            confinement.workers.insert(database.name().into(), footprint.worker_rules);
+        }
     }
     match landlock::enforce(&confinement.rules, &ports) {
         Ok((status, restricts_tcp)) => Confinement {
@@ -86,21 +84,5 @@ impl Confinement {
     ) {
         let existing = paths.into_iter().filter_map(|path| path.as_ref().canonicalize().ok());
         self.rules.extend(existing.map(|path| Rule { right, path, why }));
-    }
-
-    /// The resolver loads libraries on demand, and SQLite's workers are this executable run again.
-    fn allow_libraries(&mut self, starts_workers: bool) {
-        let libraries = landlock::loaded_libraries();
-        self.allow(
-            Right::Read,
-            libraries.iter().filter_map(|library| library.parent()),
-            "system libraries",
-        );
-        self.allow(Right::Read, ["/etc/ld.so.cache"], "system libraries");
-        if starts_workers {
-            let loaders = libraries.iter().filter(|library| landlock::is_dynamic_loader(library));
-            self.allow(Right::Execute, loaders, "SQLite worker");
-            self.allow(Right::Execute, std::env::current_exe(), "SQLite worker");
-        }
     }
 }

@@ -68,7 +68,7 @@ fn open(config: Config, scratch: Option<&Path>) -> Result<Host> {
 
 fn open_databases(config: &Config) -> Result<Vec<Arc<Database>>> {
     let open = |spec: &database::Spec| {
-        let opened = Database::new(spec.clone()).map(Arc::new);
+        let opened = Database::new(spec.clone(), !config.no_landlock).map(Arc::new);
         opened.with_context(|| config.database_heading(&spec.name))
     };
     config.databases.iter().map(open).collect()

@@ -1,153 +1,163 @@
-//! Opens connections, each with its role checked, and keeps the idle ones.
+//! Opens connections, each with its role checked, and cancels what they run.
 
-use super::failure::unready;
-use super::meter::{Meter, Metered, Socket};
+use super::connection::Connection;
+use super::error::open_error;
 use super::role;
+use super::tap::{Handshake, Tap, Tapped};
 use super::url::{Address, Url};
-use crate::database::error::Unready;
-use parking_lot::Mutex;
+use crate::database::Error;
+use crate::database::error::OpenError;
+use crate::database::pool::{self, CONNECT_TIMEOUT};
+use crate::database::resolver::Resolver;
+use crate::os::database::{LocalSocket, connect_local};
+use async_trait::async_trait;
 use std::io;
-use std::time::{Duration, Instant};
-use tokio::net::{TcpStream, UnixStream};
-use tokio::runtime::Handle;
-use tokio_postgres::Client;
+use std::net::SocketAddr;
+use std::time::Instant;
+use tokio::net::TcpStream;
+use tokio::time::timeout_at;
 use tokio_postgres::config::SslMode;
-use tokio_postgres::tls::MakeTlsConnect;
 use tokio_postgres_rustls::MakeRustlsConnect;
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::either::Either;
 
-/// A burst of calls must not keep a crowd of the server's connections.
-const MAX_IDLE_CONNECTIONS: usize = 8;
-
-/// After this long, a change to the role or its password takes effect.
-const MAX_CONNECTION_AGE: Duration = Duration::from_secs(300);
-
-/// For each address, unless the URL has a `connect_timeout`.
-const CONNECT_TIME: Duration = Duration::from_secs(4);
-
-/// Makes the server notice in mid-query that the host has gone. Old servers do not have it.
-pub const WATCH_CLIENT: &str = "SET LOCAL client_connection_check_interval = 250;";
-
-type Handshake = <MakeRustlsConnect as MakeTlsConnect<Metered>>::TlsConnect;
+type Socket = Either<TcpStream, LocalSocket>;
 
 pub struct Server {
     pub url: Url,
+    /// For each of the URL's addresses that is not a socket.
+    pub resolvers: Vec<Option<Resolver>>,
     tls: MakeRustlsConnect,
     allow_privileged: bool,
-    idle: Mutex<Vec<Connection>>,
 }
 
-/// Dropping it closes the socket at once.
-pub struct Connection {
-    pub client: Client,
-    pub meter: Meter,
-    pub runtime: Handle,
-    pub can_watch_client: bool,
-    address: Address,
-    opened: Instant,
-    _driver: AbortOnDropHandle<Result<(), tokio_postgres::Error>>,
+/// Where a connection leads. A name may stand for several servers, and only one can cancel for it.
+#[derive(Clone, Copy)]
+pub struct Peer {
+    address: usize,
+    ip: Option<SocketAddr>,
 }
 
 impl Server {
-    pub fn new(url: Url, allow_privileged: bool) -> anyhow::Result<Self> {
-        Ok(Self { tls: url.tls.connector()?, url, allow_privileged, idle: Mutex::default() })
-    }
-
-    pub fn take_idle(&self) -> Option<Connection> {
-        let mut idle = self.idle.lock();
-        idle.retain(|kept| !kept.client.is_closed() && kept.opened.elapsed() < MAX_CONNECTION_AGE);
-        idle.pop()
-    }
-
-    pub fn keep(&self, connection: Connection) {
-        let mut idle = self.idle.lock();
-        if idle.len() < MAX_IDLE_CONNECTIONS {
-            idle.push(connection);
+    pub fn new(mut url: Url, allow_privileged: bool, landlock: bool) -> anyhow::Result<Self> {
+        // The driver would look this up on each connection, in files that are closed by then.
+        if url.config.get_user().is_none() {
+            url.config.user(whoami::username()?);
         }
+        let resolver = |address: &Address| match address {
+            Address::Tcp { ip: Some(ip), .. } => Ok(Some(Resolver::Fixed(*ip))),
+            Address::Tcp { host, .. } => Resolver::new(host, landlock).map(Some),
+            Address::Socket(_) => Ok(None),
+        };
+        let resolvers = url.addresses.iter().map(resolver).collect::<anyhow::Result<_>>()?;
+        Ok(Self { tls: url.tls.connector()?, url, resolvers, allow_privileged })
     }
 
-    pub fn forget_idle(&self) {
-        self.idle.lock().clear();
-    }
-
-    /// Tries each address in turn.
-    pub(in crate::database) async fn connect(
-        &self,
-        deadline: Instant,
-    ) -> Result<Connection, Unready> {
-        let time = self.url.config.get_connect_timeout().copied().unwrap_or(CONNECT_TIME);
-        let mut causes = Vec::new();
-        for address in &self.url.addresses {
-            let limit = deadline.min(Instant::now() + time);
-            match tokio::time::timeout_at(limit.into(), self.connect_to(address)).await {
-                Ok(Err(Unready::ForNow(cause))) => causes.push(format!("{address}: {cause}")),
-                Err(_) => causes.push(format!("{address}: no answer in time")),
-                Ok(outcome) => return outcome,
-            }
-        }
-        Err(Unready::ForNow(format!("cannot connect to {}", causes.join(", or to "))))
-    }
-
-    async fn connect_to(&self, address: &Address) -> Result<Connection, Unready> {
-        let attempts = match address {
+    async fn log_in(&self, address: usize) -> Result<Connection, OpenError> {
+        let attempts = match self.url.addresses[address] {
             Address::Tcp { .. } => self.url.tls.mode().attempts(),
             Address::Socket(_) => &[SslMode::Disable],
         };
-        let mut outcome = self.log_in(address, attempts[0]).await;
-        if let (Err(Unready::Misconfigured(_)), Some(second)) = (&outcome, attempts.get(1)) {
-            outcome = self.log_in(address, *second).await.or(outcome);
+        let outcome = self.log_in_with(address, attempts[0]).await;
+        let (Err(OpenError::Misconfigured(_)), Some(second)) = (&outcome, attempts.get(1)) else {
+            return outcome;
+        };
+        match self.log_in_with(address, *second).await {
+            Err(OpenError::Misconfigured(_) | OpenError::Temporary(_)) => outcome,
+            second => second,
         }
-        let mut connection = outcome?;
+    }
+
+    async fn log_in_with(&self, address: usize, mode: SslMode) -> Result<Connection, OpenError> {
+        let opened = self.open_socket(Peer { address, ip: None }).await;
+        let (stream, handshake, peer) =
+            opened.map_err(|error| OpenError::Temporary(error.to_string()))?;
+        let tap = Tap::new(mode != SslMode::Disable);
+        let mut config = self.url.config.clone();
+        let logged_in =
+            config.ssl_mode(mode).connect_raw(Tapped { stream, tap: tap.clone() }, handshake);
+        let (client, driver) = logged_in.await.map_err(open_error)?;
+        Ok(Connection::new(client, tokio::spawn(driver), tap, peer))
+    }
+
+    async fn open_socket(&self, peer: Peer) -> io::Result<(Socket, Handshake, Peer)> {
+        let (host, port) = match &self.url.addresses[peer.address] {
+            Address::Socket(path) => {
+                let socket = Either::Right(connect_local(path).await?);
+                return Ok((socket, Handshake::new(&self.tls, "localhost"), peer));
+            }
+            Address::Tcp { host, port, .. } => (host, *port),
+        };
+        let candidates = match (peer.ip, &self.resolvers[peer.address]) {
+            (None, Some(resolver)) => {
+                resolver.addresses().await?.into_iter().map(|ip| (ip, port).into()).collect()
+            }
+            (known, _) => Vec::from_iter(known),
+        };
+        let socket = TcpStream::connect(&candidates[..]).await?;
+        socket.set_nodelay(true)?;
+        let peer = Peer { ip: Some(socket.peer_addr()?), ..peer };
+        Ok((Either::Left(socket), Handshake::new(&self.tls, host), peer))
+    }
+
+    async fn admit(&self, mut connection: Connection) -> Result<Connection, OpenError> {
         if !self.allow_privileged {
             role::refuse_privileged(&connection.client).await?;
         }
-        let trial = format!("{WATCH_CLIENT} SELECT 1");
-        connection.can_watch_client = connection.client.batch_execute(&trial).await.is_ok();
+        connection.learn_settings().await.map_err(open_error)?;
         Ok(connection)
     }
 
-    async fn log_in(&self, address: &Address, mode: SslMode) -> Result<Connection, Unready> {
-        let opened = self.open_socket(address).await;
-        let (socket, handshake) = opened.map_err(|error| Unready::ForNow(error.to_string()))?;
-        let meter = socket.meter.clone();
-        let mut config = self.url.config.clone();
-        let (client, driver) =
-            config.ssl_mode(mode).connect_raw(socket, handshake).await.map_err(unready)?;
-        Ok(Connection {
-            client,
-            meter,
-            runtime: Handle::current(),
-            can_watch_client: false,
-            address: address.clone(),
-            opened: Instant::now(),
-            _driver: AbortOnDropHandle::new(tokio::spawn(driver)),
-        })
+    /// If this fails, the statement's own timeout still ends it.
+    async fn cancel(&self, connection: &Connection) {
+        let Ok((stream, handshake, _)) = self.open_socket(connection.peer).await else { return };
+        let socket = Tapped { stream, tap: Tap::default() };
+        let _ = connection.client.cancel_token().cancel_query_raw(socket, handshake).await;
     }
+}
 
-    async fn open_socket(&self, address: &Address) -> io::Result<(Metered, Handshake)> {
-        let (socket, name): (Box<dyn Socket>, &str) = match address {
-            Address::Socket(path) => (Box::new(UnixStream::connect(path).await?), "localhost"),
-            Address::Tcp { host, ip, port } => {
-                let socket = match ip {
-                    Some(ip) => TcpStream::connect((*ip, *port)).await?,
-                    None => TcpStream::connect((host.as_str(), *port)).await?,
-                };
-                socket.set_nodelay(true)?;
-                (Box::new(socket), host)
-            }
-        };
-        let Ok(handshake) =
-            MakeTlsConnect::<Metered>::make_tls_connect(&mut self.tls.clone(), name);
-        Ok((Metered { socket, meter: Meter::default() }, handshake))
-    }
+#[async_trait]
+impl pool::Server for Server {
+    type Connection = Connection;
 
-    /// Closes the connection, and asks the server to stop what it was running.
-    pub async fn cancel(&self, connection: Connection) {
-        let (token, address) = (connection.client.cancel_token(), connection.address.clone());
-        drop(connection);
-        // If this fails, the statement's own timeout still ends it.
-        if let Ok((socket, handshake)) = self.open_socket(&address).await {
-            let _ = token.cancel_query_raw(socket, handshake).await;
+    /// Tries each address in turn.
+    async fn connect(&self, deadline: Instant) -> Result<Connection, OpenError> {
+        let time = self.url.config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT);
+        let (mut causes, mut is_full) = (Vec::new(), false);
+        for (at, address) in self.url.addresses.iter().enumerate() {
+            let attempt = async {
+                let limit = deadline.min(Instant::now() + time);
+                let logged_in = timeout_at(limit.into(), self.log_in(at)).await.ok()?;
+                // Behind a busy pooler the first statement waits, for as long as the call may.
+                timeout_at(deadline.into(), async { self.admit(logged_in?).await }).await.ok()
+            };
+            let cause = match attempt.await {
+                None => "no answer in time".into(),
+                Some(Err(OpenError::Temporary(cause))) => cause,
+                Some(Err(OpenError::Full(cause))) => {
+                    is_full = true;
+                    cause
+                }
+                Some(outcome) => return outcome,
+            };
+            causes.push(format!("{address}: {cause}"));
         }
+        let cause = format!("cannot connect to {}", causes.join(", or to "));
+        Err(if is_full { OpenError::Full(cause) } else { OpenError::Temporary(cause) })
+    }
+
+    async fn begin(&self, connection: &mut Connection, deadline: Instant) -> Result<(), Error> {
+        connection.begin(self.url.schema.as_deref(), deadline).await
+    }
+
+    async fn end(&self, connection: Connection) -> Option<Connection> {
+        if !connection.busy {
+            return connection.reset().await.is_ok().then_some(connection);
+        }
+        // A pooler passes a cancellation on only while the client is there. It may also
+        // come late and hit the next statement, so the connection is never used again.
+        if !connection.client.is_closed() {
+            self.cancel(&connection).await;
+        }
+        None
     }
 }

@@ -1,123 +1,103 @@
-//! Runs a statement, and fetches its rows in batches.
+//! Fetches a cursor's rows in batches, over the simple protocol, which gives every type as text.
 
-use super::failure::Failure;
-use super::lease::Lease;
-use super::statement::{CURSOR, Statement};
-use super::values::{self, Printed};
+use super::statement::CURSOR;
+use super::{Lease, values};
 use crate::database::error::until;
 use crate::database::value::Filling;
-use crate::database::{self, Batch, Error, Rows, Value};
-use futures::{StreamExt, TryStreamExt};
+use crate::database::{Batch, Error, Rows, Value, engine};
+use async_trait::async_trait;
+use futures::StreamExt;
 use std::pin::Pin;
 use tokio_postgres::types::Type;
-use tokio_postgres::{Column, Row, SimpleQueryMessage, SimpleQueryRow, SimpleQueryStream};
+use tokio_postgres::{Client, SimpleQueryMessage, SimpleQueryRow, SimpleQueryStream};
 
-pub struct Cursor {
+/// The answer to one `FETCH`.
+pub type Fetch = Pin<Box<SimpleQueryStream>>;
+
+struct Cursor {
     lease: Lease,
+    columns: Vec<String>,
     types: Vec<Type>,
     batch_rows: u32,
-    /// A `FETCH` whose rows were too large for one batch.
-    unread: Option<Pin<Box<SimpleQueryStream>>>,
+    /// A fetch that was sent ahead, or whose rows were too large for one batch.
+    unread: Option<Fetch>,
 }
 
-pub async fn start(
-    mut lease: Lease,
-    statement: &Statement<'_>,
-    params: &[Value],
-    batch_rows: u32,
-) -> Result<Rows, Failure> {
-    let printed = run_whole(&mut lease, statement, params).await?;
-    if !statement.is_cursor {
-        return printed_rows(&printed);
-    }
-    // The simple protocol gives text but no types, so they come from describing a fetch.
-    let described = lease.client().prepare(&format!("FETCH {CURSOR}")).await;
-    let described = lease.settle(described)?;
-    let types = described.columns().iter().map(|column| column.type_().clone()).collect();
-    let columns = names(described.columns());
-    drop(described);
+/// Does not wait for the answer.
+pub async fn send_fetch(client: &Client, rows: u32) -> Result<Fetch, tokio_postgres::Error> {
+    Ok(Box::pin(client.simple_query_raw(&format!("FETCH {rows} FROM {CURSOR}")).await?))
+}
 
-    let mut cursor = Cursor { lease, types, batch_rows, unread: None };
+pub async fn start(mut lease: Lease, first: Fetch, batch_rows: u32) -> Result<Rows, Error> {
+    lease.busy = true;
+    let (columns, types) = (Vec::new(), Vec::new());
+    let mut cursor = Cursor { lease, columns, types, batch_rows, unread: Some(first) };
     let first = cursor.next_batch().await?;
-    Ok(Rows::new(columns, first, Some(database::Cursor::Postgres(Box::new(cursor)))))
+    Ok(Rows::new(std::mem::take(&mut cursor.columns), first, Some(Box::new(cursor))))
 }
 
-/// Sends the statement. Declaring a cursor plans its query, and gives no rows.
-pub async fn run_whole(
-    lease: &mut Lease,
-    statement: &Statement<'_>,
-    params: &[Value],
-) -> Result<Vec<Row>, Failure> {
-    let (client, params) = (lease.client(), Vec::from_iter(values::typed(params)));
-    let rows = async { client.query_typed_raw(&statement.text, params).await?.try_collect().await };
-    let rows = rows.await;
-    lease.settle(rows)
-}
-
-fn names(columns: &[Column]) -> Vec<String> {
-    columns.iter().map(|column| column.name().into()).collect()
-}
-
-fn printed_rows(printed: &[Row]) -> Result<Rows, Failure> {
-    let mut batch = Filling::new(u32::MAX);
-    for row in printed {
-        let cells = (0..row.len()).map(|column| row.try_get(column).map(|Printed(value)| value));
-        batch.push(cells.collect::<Result<_, _>>().map_err(Failure::Server)?)?;
+#[async_trait]
+impl engine::Cursor for Cursor {
+    async fn fetch(&mut self) -> Result<Batch, Error> {
+        until(self.lease.deadline, self.next_batch()).await
     }
-    let columns = printed.first().map(|row| names(row.columns()));
-    Ok(Rows::new(columns.unwrap_or_default(), batch.finish(true), None))
 }
 
 impl Cursor {
-    pub(in crate::database) async fn fetch(&mut self) -> Result<Batch, Error> {
-        until(self.lease.deadline, async { Ok(self.next_batch().await?) }).await
-    }
-
-    async fn next_batch(&mut self) -> Result<Batch, Failure> {
+    async fn next_batch(&mut self) -> Result<Batch, Error> {
         let mut batch = Filling::new(self.batch_rows);
-        let mut stream = match self.unread.take() {
-            Some(stream) => stream,
-            None => self.send_fetch().await?,
+        let mut fetch = match self.unread.take() {
+            Some(fetch) => fetch,
+            None => self.fetch_more().await?,
         };
         let mut taken = 0;
         loop {
-            match stream.next().await {
+            match fetch.next().await {
+                Some(Ok(SimpleQueryMessage::RowDescription(columns))) => {
+                    self.columns = columns.iter().map(|column| column.name().into()).collect();
+                    let types = self.lease.tap.column_types().into_iter().map(Type::from_oid);
+                    self.types = types.map(|built_in| built_in.unwrap_or(Type::TEXT)).collect();
+                }
                 Some(Ok(SimpleQueryMessage::Row(row))) => {
-                    self.lease.took_row();
+                    self.lease.tap.took_row();
                     batch.push(self.convert(&row)?)?;
                     taken += 1;
                     // After its last row a fetch is read to its end, which frees the connection.
                     if batch.is_full() && taken < self.batch_rows {
-                        self.unread = Some(stream);
+                        self.unread = Some(fetch);
                         return Ok(batch.finish(false));
                     }
                 }
                 Some(Ok(SimpleQueryMessage::CommandComplete(fetched))) => {
-                    self.lease.settle(Ok(()))?;
+                    self.lease.busy = false;
                     let last = fetched < u64::from(self.batch_rows);
                     if last || taken > 0 {
                         return Ok(batch.finish(last));
                     }
                     // An empty batch would read as the end.
-                    stream = self.send_fetch().await?;
+                    fetch = self.fetch_more().await?;
                 }
                 Some(Ok(_)) => {}
-                Some(Err(error)) => return self.lease.settle(Err(error)),
-                None => return Err(Error::Unavailable("the server broke off".into()).into()),
+                Some(Err(error)) => return self.lease.settle(Err(error), ""),
+                None => return Err(broke_off()),
             }
         }
     }
 
-    async fn send_fetch(&mut self) -> Result<Pin<Box<SimpleQueryStream>>, Failure> {
-        let fetch = format!("FETCH {} FROM {CURSOR}", self.batch_rows);
-        Ok(Box::pin(self.lease.client().simple_query_raw(&fetch).await.map_err(Failure::Server)?))
+    async fn fetch_more(&mut self) -> Result<Fetch, Error> {
+        send_fetch(self.lease.request(), self.batch_rows).await.map_err(|_| broke_off())
     }
 
-    fn convert(&self, row: &SimpleQueryRow) -> Result<Vec<Value>, Failure> {
-        let cells = self.types.iter().enumerate().map(|(at, column)| {
-            let text = row.try_get(at).map_err(Failure::Server)?;
-            Ok(text.map_or(Value::Null, |text| values::parse(text, column)))
+    fn convert(&self, row: &SimpleQueryRow) -> Result<Vec<Value>, Error> {
+        let cells = (0..row.len()).map(|at| match (row.try_get(at), self.types.get(at)) {
+            (Ok(None), _) => Ok(Value::Null),
+            (Ok(Some(text)), Some(column)) => Ok(values::parse(text, column)),
+            _ => Err(Error::Unavailable("the server sent a row that cannot be read".into())),
         });
         cells.collect()
     }
+}
+
+fn broke_off() -> Error {
+    Error::Unavailable("the database is unavailable: the server broke off".into())
 }

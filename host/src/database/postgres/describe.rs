@@ -1,8 +1,9 @@
 //! Describes what the role may select from. A table outside the search path is `schema.table`.
 
-use super::lease::Lease;
+use super::SYNTAX;
+use super::connection::Connection;
 use crate::database::schema::{self, Description, Table};
-use crate::database::{Engine, Error, hints};
+use crate::database::{Error, hints};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -11,6 +12,7 @@ WITH visible AS (
     SELECT c.oid, c.relispartition, n.nspname || '.' || c.relname AS qualified,
         CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text
             ELSE n.nspname || '.' || c.relname END AS name,
+        c.oid::regclass::text AS spelling,
         CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm')
@@ -21,10 +23,12 @@ WITH visible AS (
 /// The fields of a [`Table`] `t`, with `more` for each column `a`.
 fn outline(more: &str) -> String {
     format!(
-        "'name', t.name, 'kind', t.kind, 'comment', obj_description(t.oid, 'pg_class'),
+        "'name', t.name, 'sql_name', nullif(t.spelling, t.name), 'kind', t.kind,
+        'comment', obj_description(t.oid, 'pg_class'),
         'columns', array(
             SELECT json_build_object(
-                'name', a.attname, 'type', format_type(a.atttypid, a.atttypmod),
+                'name', a.attname, 'sql_name', nullif(quote_ident(a.attname), a.attname::text),
+                'type', format_type(a.atttypid, a.atttypmod),
                 'comment', d.description {more})
             FROM pg_attribute a LEFT JOIN pg_description d
                 ON (d.objoid, d.classoid, d.objsubid) = (t.oid, 'pg_class'::regclass, a.attnum)
@@ -68,32 +72,35 @@ fn keys_and_indexes() -> String {
     )
 }
 
-pub async fn tables(lease: &mut Lease) -> Result<Vec<Table>, Error> {
-    select(lease, &outline(""), "NOT t.relispartition").await
+pub async fn tables(connection: &mut Connection) -> Result<Vec<Table>, Error> {
+    select(connection, &outline(""), "NOT t.relispartition").await
 }
 
-pub async fn table(lease: &mut Lease, typed: &str) -> Result<Description, Error> {
+pub async fn table(connection: &mut Connection, typed: &str) -> Result<Description, Error> {
     #[derive(Deserialize)]
     struct Named {
         oid: u32,
         name: String,
+        spelling: String,
         qualified: String,
     }
 
-    let fields = "'oid', t.oid::bigint, 'name', t.name, 'qualified', t.qualified";
-    let known: Vec<Named> = select(lease, fields, "true").await?;
-    let missing = || hints::no_such_table(typed, known.iter().map(|table| table.name.as_str()));
-    let found = schema::find(typed, Engine::Postgres, &known, |table| {
+    let fields =
+        "'oid', t.oid::bigint, 'name', t.name, 'spelling', t.spelling, 'qualified', t.qualified";
+    let known: Vec<Named> = select(connection, fields, "true").await?;
+    let names = || known.iter().map(|table| (table.name.as_str(), table.spelling.as_str()));
+    let missing = || hints::no_such_table(typed, names());
+    let found = schema::find(typed, &SYNTAX, &known, |table| {
         [table.name.as_str(), table.qualified.as_str()]
     });
     let condition = format!("t.oid = {}", found.ok_or_else(missing)?.oid);
     let fields = format!("{}, {}", outline(COLUMN_DETAILS), keys_and_indexes());
-    select(lease, &fields, &condition).await?.pop().ok_or_else(missing)
+    select(connection, &fields, &condition).await?.pop().ok_or_else(missing)
 }
 
 /// One object of `fields` for each visible table `t` that meets `condition`.
 async fn select<T: DeserializeOwned>(
-    lease: &mut Lease,
+    connection: &mut Connection,
     fields: &str,
     condition: &str,
 ) -> Result<Vec<T>, Error> {
@@ -101,8 +108,8 @@ async fn select<T: DeserializeOwned>(
         "{VISIBLE} SELECT json_build_object({fields})::text FROM visible t
         WHERE {condition} ORDER BY t.name COLLATE \"C\""
     );
-    let rows = lease.client().query_typed(&sql, &[]).await;
+    let rows = connection.request().query_typed(&sql, &[]).await;
     let parse = |row: &tokio_postgres::Row| serde_json::from_str(row.try_get(0).ok()?).ok();
-    let parsed: Option<Vec<T>> = lease.settle(rows)?.iter().map(parse).collect();
+    let parsed: Option<Vec<T>> = connection.settle(rows, "")?.iter().map(parse).collect();
     parsed.ok_or_else(|| Error::Unavailable("the server's catalog has an unknown shape".into()))
 }

@@ -2,81 +2,123 @@
 //! transaction that is rolled back.
 
 mod connect;
+mod connection;
 mod cursor;
 mod describe;
-mod failure;
-mod lease;
-mod meter;
+mod error;
+mod options;
 mod role;
 mod statement;
+mod tap;
 mod tls;
 mod url;
 mod values;
 
-use super::error::{Unready, until};
+use super::engine::Engine;
+use super::error::{OpenError, until};
+use super::pool::{self, Pool, Server as _};
+use super::resolver::Resolver;
 use super::schema::to_json;
-use super::{Engine, Error, Footprint, Rows, Spec, Value};
-use anyhow::ensure;
+use super::tokens::Syntax;
+use super::{Error, Footprint, Rows, Spec, Value};
+use async_trait::async_trait;
 use connect::Server;
-use failure::Failure;
-use lease::Lease;
+use futures::TryStreamExt;
 use statement::Statement;
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
+use tokio_postgres::{Client, Row};
 use url::Address;
 
-pub use cursor::Cursor;
+pub use options::key_value_pairs;
 pub use url::Url;
 
-/// How long a silent server may hold up the start. Some clients wait only five seconds.
-const VERIFY_TIME: Duration = Duration::from_secs(2);
+pub const SYNTAX: Syntax = Syntax {
+    bracketed_names: false,
+    nested_comments: true,
+    line_comment_ends: &['\n', '\r'],
+    hash_comments: false,
+    backslash_escapes: false,
+};
 
-/// What the C library reads to look up a host, or the user's name.
-const RESOLVER_FILES: [&str; 6] = [
-    "/etc/gai.conf",
-    "/etc/host.conf",
-    "/etc/hosts",
-    "/etc/nsswitch.conf",
-    "/etc/passwd",
-    "/etc/resolv.conf",
-];
+type Lease = pool::Lease<Server>;
 
-pub struct Pool(Arc<Server>);
+pub struct Postgres(Arc<Pool<Server>>);
 
-impl Pool {
-    pub fn new(url: &Url, spec: &Spec) -> anyhow::Result<Self> {
-        ensure!(
-            spec.hide.is_empty(),
-            "`hide` is for SQLite only\n  \
-             help: on PostgreSQL, GRANT the role SELECT on only the tables that it may read"
-        );
-        ensure!(!spec.immutable, "`immutable` is for SQLite only");
-        Ok(Self(Arc::new(Server::new(url.clone(), spec.allow_privileged)?)))
+impl Postgres {
+    pub fn new(url: &Url, spec: &Spec, landlock: bool) -> anyhow::Result<Self> {
+        spec.refuse_sqlite_options()?;
+        let server = Server::new(url.clone(), spec.allow_privileged, landlock)?;
+        Ok(Self(Pool::new(server, url.max_connections)))
     }
 
-    pub fn footprint(&self) -> Footprint {
-        let url = &self.0.url;
-        let keys = url.tls.key.iter().flat_map(|key| [Some(key.clone()), key.canonicalize().ok()]);
+    /// The outcome of sending `statement`, with near names for one that the server did not know.
+    async fn explained<T: Send>(
+        &self,
+        lease: &mut Lease,
+        statement: &Statement<'_>,
+        outcome: Result<T, tokio_postgres::Error>,
+    ) -> Result<T, Error> {
+        let unknown =
+            outcome.as_ref().err().and_then(|error| error::unknown(error, &statement.text));
+        let (error, unknown) = match (lease.settle(outcome, &statement.text), unknown) {
+            (Err(error), Some(unknown)) => (error, unknown),
+            (outcome, _) => return outcome,
+        };
+        let tables = async {
+            // The error has spoilt the transaction.
+            let deadline = lease.deadline;
+            lease.reset().await.ok()?;
+            self.0.server.begin(lease, deadline).await.ok()?;
+            describe::tables(lease).await.ok()
+        };
+        Err(match tables.await {
+            Some(tables) => unknown.explain(&error, statement.query, &SYNTAX, &tables),
+            None => error,
+        })
+    }
+}
+
+/// Declaring a cursor plans its query, and gives no rows.
+async fn send(
+    client: &Client,
+    statement: &Statement<'_>,
+    params: &[Value],
+) -> Result<Vec<Row>, tokio_postgres::Error> {
+    let params = Vec::from_iter(values::typed(params));
+    client.query_typed_raw(&statement.text, params).await?.try_collect().await
+}
+
+#[async_trait]
+impl Engine for Postgres {
+    fn dialect(&self) -> &'static str {
+        "PostgreSQL"
+    }
+
+    fn footprint(&self) -> Footprint {
+        let Server { url, resolvers, .. } = &self.0.server;
         let ports = url.addresses.iter().filter_map(|address| match address {
             Address::Tcp { port, .. } => Some(*port),
             Address::Socket(_) => None,
         });
         Footprint {
-            own_files: keys.flatten().collect(),
-            read: RESOLVER_FILES.iter().map(PathBuf::from).filter(|path| path.exists()).collect(),
-            side_file_dirs: Vec::new(),
+            own_files: url.tls.key.iter().cloned().collect(),
             tcp_ports: ports.collect(),
+            worker_rules: resolvers.iter().flatten().filter_map(Resolver::worker_rule).collect(),
         }
     }
 
-    pub async fn verify(&self) -> Result<(), Unready> {
-        let connection = self.0.connect(Instant::now() + VERIFY_TIME).await?;
-        self.0.keep(connection);
-        Ok(())
+    async fn verify(&self, deadline: Instant) -> Result<(), OpenError> {
+        self.0.verify(deadline).await
     }
 
-    pub async fn query(
+    async fn account(&self, deadline: Instant) -> Result<Option<String>, Error> {
+        // Behind a pooler it need not be the URL's user.
+        let mut rows = self.query("SELECT session_user", Vec::new(), 2, deadline).await?;
+        Ok(rows.next().await?.concat().pop().and_then(Value::into_text))
+    }
+
+    async fn query(
         &self,
         sql: &str,
         params: Vec<Value>,
@@ -84,48 +126,42 @@ impl Pool {
         deadline: Instant,
     ) -> Result<Rows, Error> {
         let statement = Statement::wrap(sql)?;
-        let lease = Lease::begin(&self.0, deadline).await?;
-        let started = cursor::start(lease, &statement, &params, batch_rows);
-        self.explained(&statement, deadline, started).await
+        let mut lease = self.0.lease(deadline).await?;
+        let started = async move {
+            let client = lease.request();
+            let sent = send(client, &statement, &params);
+            if !statement.is_cursor {
+                let printed = sent.await;
+                return values::printed_rows(
+                    &self.explained(&mut lease, &statement, printed).await?,
+                );
+            }
+            // In one round trip. If the declaration fails, so does the fetch.
+            let first =
+                futures::future::try_join(sent, cursor::send_fetch(client, batch_rows)).await;
+            let (_, first) = self.explained(&mut lease, &statement, first).await?;
+            cursor::start(lease, first, batch_rows).await
+        };
+        until(deadline, started).await
     }
 
-    pub async fn check(&self, sql: &str, params: usize, deadline: Instant) -> Result<(), Error> {
+    async fn check(&self, sql: &str, params: usize, deadline: Instant) -> Result<(), Error> {
         let statement = Statement::wrap(sql)?.declaration_only();
-        let mut lease = Lease::begin(&self.0, deadline).await?;
-        let nulls = vec![Value::Null; params];
-        let declared = async { cursor::run_whole(&mut lease, &statement, &nulls).await.map(drop) };
-        self.explained(&statement, deadline, declared).await
+        let mut lease = self.0.lease(deadline).await?;
+        let checked = async {
+            let declared = send(lease.request(), &statement, &vec![Value::Null; params]).await;
+            self.explained(&mut lease, &statement, declared).await.map(drop)
+        };
+        until(deadline, checked).await
     }
 
-    pub async fn tables(&self, deadline: Instant) -> Result<String, Error> {
-        let mut lease = Lease::begin(&self.0, deadline).await?;
+    async fn tables(&self, deadline: Instant) -> Result<String, Error> {
+        let mut lease = self.0.lease(deadline).await?;
         Ok(to_json(&until(deadline, describe::tables(&mut lease)).await?))
     }
 
-    pub async fn describe(&self, table: &str, deadline: Instant) -> Result<String, Error> {
-        let mut lease = Lease::begin(&self.0, deadline).await?;
+    async fn describe(&self, table: &str, deadline: Instant) -> Result<String, Error> {
+        let mut lease = self.0.lease(deadline).await?;
         Ok(to_json(&until(deadline, describe::table(&mut lease, table)).await?))
-    }
-
-    /// Runs `work` until the deadline, and words its failure, with near names for an unknown one.
-    async fn explained<T>(
-        &self,
-        statement: &Statement<'_>,
-        deadline: Instant,
-        work: impl Future<Output = Result<T, Failure>>,
-    ) -> Result<T, Error> {
-        let failure = match until(deadline, async { Ok(work.await) }).await? {
-            Ok(outcome) => return Ok(outcome),
-            Err(failure) => failure,
-        };
-        let error = failure.about(&statement.text);
-        let Some(unknown) = failure.unknown(statement) else { return Err(error) };
-        let tables = async { describe::tables(&mut Lease::begin(&self.0, deadline).await?).await };
-        Err(match until(deadline, tables).await {
-            Ok(tables) => {
-                unknown.explain(&error.to_string(), statement.query, Engine::Postgres, &tables)
-            }
-            Err(_) => error,
-        })
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! The text is looked at only to choose the wrapper. Misreading it gives a syntax error.
 
-use crate::database::tokens::{self, Kind, Token};
-use crate::database::{Engine, Error};
+use super::SYNTAX;
+use crate::database::Error;
+use crate::database::tokens::{Kind, Token};
 
 pub const CURSOR: &str = "enclos_rows";
 
@@ -18,7 +19,7 @@ pub struct Statement<'a> {
 
 impl<'a> Statement<'a> {
     pub fn wrap(sql: &'a str) -> Result<Self, Error> {
-        let mut tokens = tokens::code(sql, Engine::Postgres).skip_while(|token| token.is(";"));
+        let mut tokens = SYNTAX.code(sql).skip_while(|token| token.is(";"));
         let first = tokens.next().ok_or_else(Error::no_statement)?;
         if first.is("show") {
             let query = &sql[first.end()..];
@@ -60,4 +61,29 @@ fn explain_options(tokens: &[Token<'_>]) -> usize {
     };
     let length = list.iter().take_while(is_option).count();
     if list.get(length).is_some_and(|close| close.is(")")) { length + 2 } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_but_show_goes_inside_a_cursor() {
+        for (sql, text) in [
+            ("/* a */ ; delete from t", "CURSOR delete from t"),
+            ("explain analyze verbose table t", "EXPLAIN analyze verbose CURSOR table t"),
+            (
+                "explain (analyze, format json) table t",
+                "EXPLAIN ( analyze , format json ) CURSOR table t",
+            ),
+            ("explain (select 1)", "EXPLAIN  CURSOR (select 1)"),
+            ("explain (a $$) delete from t", "EXPLAIN  CURSOR (a $$) delete from t"),
+            ("show all", "SHOW  all"),
+        ] {
+            let text = text.replace("CURSOR", "DECLARE enclos_rows NO SCROLL CURSOR FOR");
+            assert_eq!(Statement::wrap(sql).unwrap().text, text);
+        }
+        assert!(Statement::wrap("explain analyze table t").unwrap().declaration_only().is_cursor);
+        assert!(Statement::wrap("; -- x").is_err() && Statement::wrap("explain").is_err());
+    }
 }

@@ -1,8 +1,10 @@
 //! Values travel as text both ways, so every type reads as PostgreSQL itself writes it.
 
-use crate::database::Value;
+use crate::database::value::Filling;
+use crate::database::{Error, Rows, Value};
 use bytes::BytesMut;
 use std::fmt::Write;
+use tokio_postgres::Row;
 use tokio_postgres::types::{Format, FromSql, IsNull, ToSql, Type, to_sql_checked};
 
 type Cause = Box<dyn std::error::Error + Sync + Send>;
@@ -72,8 +74,18 @@ impl ToSql for Parameter<'_> {
     to_sql_checked!();
 }
 
-/// A cell from `EXPLAIN` or `SHOW`: text, JSON or XML, whose binary form is the text.
-pub struct Printed(pub Value);
+/// The answer to `EXPLAIN` or `SHOW`.
+pub fn printed_rows(printed: &[Row]) -> Result<Rows, Error> {
+    let mut batch = Filling::new(u32::MAX);
+    for row in printed {
+        batch.push((0..row.len()).map(|column| row.get::<_, Printed>(column).0).collect())?;
+    }
+    let columns = printed.iter().take(1).flat_map(Row::columns);
+    Ok(Rows::new(columns.map(|column| column.name().into()).collect(), batch.finish(true), None))
+}
+
+/// Text, JSON or XML, whose binary form is the text.
+struct Printed(Value);
 
 impl FromSql<'_> for Printed {
     fn from_sql(_: &Type, raw: &[u8]) -> Result<Self, Cause> {

@@ -66,3 +66,76 @@ pub fn reads_hidden() -> Error {
 pub fn is_among(name: &str, names: &[impl AsRef<str>]) -> bool {
     names.iter().any(|listed| listed.as_ref().eq_ignore_ascii_case(name))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rusqlite::hooks::TransactionOperation;
+
+    fn open(action: AuthAction<'_>) -> Result<(), Error> {
+        judge(action, &[], false)
+    }
+
+    fn hiding(action: AuthAction<'_>, own: bool) -> Result<(), Error> {
+        judge(action, &["Staff".into()], own)
+    }
+
+    fn pragma<'a>(pragma_name: &'a str, pragma_value: Option<&'a str>) -> AuthAction<'a> {
+        AuthAction::Pragma { pragma_name, pragma_value }
+    }
+
+    #[test]
+    fn a_hidden_table_is_read_by_nobody() {
+        let read = |table_name| AuthAction::Read { table_name, column_name: "pin" };
+        for own in [false, true] {
+            assert_eq!(hiding(read("STAFF"), own), Err(reads_hidden()));
+            assert_eq!(hiding(read("staff_rota"), own), Ok(()));
+        }
+        assert_eq!(open(read("staff")), Ok(()));
+    }
+
+    #[test]
+    fn only_the_worker_may_do_more_than_read() {
+        assert_eq!((open(AuthAction::Select), open(AuthAction::Recursive)), (Ok(()), Ok(())));
+        for action in [
+            AuthAction::Insert { table_name: "t" },
+            AuthAction::Update { table_name: "t", column_name: "c" },
+            AuthAction::Delete { table_name: "t" },
+            AuthAction::CreateTempTable { table_name: "t" },
+            AuthAction::DropTable { table_name: "t" },
+            AuthAction::Attach { filename: "other.db" },
+            AuthAction::Analyze { table_name: "t" },
+            AuthAction::Transaction { operation: TransactionOperation::Begin },
+            pragma("journal_mode", None),
+            pragma("query_only", Some("off")),
+        ] {
+            assert_eq!(open(action), Err(Error::not_a_read()), "{action:?}");
+            assert_eq!(hiding(action, true), Ok(()), "{action:?}");
+        }
+    }
+
+    #[test]
+    fn functions_that_reach_further_are_denied_by_name() {
+        let call = |function_name| open(AuthAction::Function { function_name });
+        for name in ["LOAD_EXTENSION", "fts3_tokenizer", "optimize", "rtreecheck"] {
+            assert!(matches!(call(name), Err(Error::Refused(message)) if message.contains(name)));
+        }
+        assert_eq!(call("length"), Ok(()));
+    }
+
+    #[test]
+    fn pragmas_report_but_set_nothing_and_describe_nothing_hidden() {
+        assert_eq!(hiding(pragma("USER_VERSION", None), false), Ok(()));
+        assert_eq!(open(pragma("user_version", Some("3"))), Err(Error::not_a_read()));
+        for action in [pragma("table_info", Some("orders")), pragma("table_list", None)] {
+            assert_eq!(open(action), Ok(()));
+            assert_eq!(hiding(action, false), Err(reads_hidden()));
+            assert_eq!(hiding(action, true), Ok(()));
+        }
+    }
+
+    #[test]
+    fn only_ascii_letters_match_in_either_case() {
+        assert!(is_among("éTé", &["x", "été"]) && !is_among("Été", &["été"]));
+    }
+}

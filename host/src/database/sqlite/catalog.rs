@@ -1,6 +1,7 @@
 //! What `sqlite_schema` holds.
 
-use crate::database::{Engine, tokens};
+use super::SYNTAX;
+use crate::database::tokens;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
 use std::collections::HashMap;
@@ -34,8 +35,7 @@ pub struct Object {
 impl Object {
     /// A virtual table's module, in lower case, and the tokens after it.
     pub fn module(&self) -> (String, Vec<tokens::Token<'_>>) {
-        let mut rest =
-            tokens::code(&self.sql, Engine::Sqlite).skip_while(|token| !token.is("using")).skip(1);
+        let mut rest = SYNTAX.code(&self.sql).skip_while(|token| !token.is("using")).skip(1);
         let module = rest.next().map(|token| token.unquoted().to_ascii_lowercase());
         (module.unwrap_or_default(), rest.collect())
     }

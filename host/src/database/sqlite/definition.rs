@@ -1,7 +1,7 @@
 //! What SQLite keeps only as the text of a `CREATE` statement: comments and index expressions.
 
-use crate::database::Engine;
-use crate::database::tokens::{self, Kind, Token};
+use super::SYNTAX;
+use crate::database::tokens::{Kind, Token};
 
 /// The first parenthesised list of a `CREATE TABLE` or a `CREATE INDEX`.
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl<'a> Definition<'a> {
         let mut definition = Self::default();
         let (mut depth, mut in_item, mut previous_end) = (0, false, 0);
         let mut above = None;
-        for token in tokens::all(sql, Engine::Sqlite) {
+        for token in SYNTAX.tokens(sql) {
             let starts_line = sql[previous_end..token.start].contains('\n');
             previous_end = token.end();
             if token.kind == Kind::Comment {

@@ -2,14 +2,15 @@
 
 use super::catalog::{Kind, Object, text};
 use super::definition::Definition;
-use super::fault::Fault;
+use super::error::Error;
 use super::session::Session;
+use super::{SYNTAX, sql_name};
+use crate::database::hints;
 use crate::database::schema::{self, Column, Description, ForeignKey, Index, Table};
 use crate::database::tokens::quote;
-use crate::database::{Engine, hints};
 use rusqlite::Row;
 
-pub fn tables(session: &Session) -> Result<&[Table], Fault> {
+pub fn tables(session: &Session) -> Result<&[Table], Error> {
     if let Some(tables) = session.tables.get() {
         return Ok(tables);
     }
@@ -17,24 +18,23 @@ pub fn tables(session: &Session) -> Result<&[Table], Fault> {
         let listed = visible(session)?.into_iter().map(|object| {
             let columns = match columns(session, object) {
                 // A view on a dropped table, or a module that is not built in, spoils only itself.
-                Err(fault) if fault.is_in_statement() => Vec::new(),
+                Err(error) if error.is_in_statement() => Vec::new(),
                 columns => columns?,
             };
             let brief = |(column, _)| Column { nullable: None, default: None, ..column };
             Ok(outline(object, columns.into_iter().map(brief).collect()))
         });
-        listed.collect::<Result<Vec<_>, Fault>>()
+        listed.collect::<Result<Vec<_>, Error>>()
     })?;
     Ok(session.tables.get_or_init(|| tables))
 }
 
-pub fn table(session: &Session, typed: &str) -> Result<Description, Fault> {
+pub fn table(session: &Session, typed: &str) -> Result<Description, Error> {
     session.on_own_behalf(|| {
         let visible = visible(session)?;
-        let find =
-            |name| schema::find(name, Engine::Sqlite, &visible, |object| [object.name.as_str(); 2]);
+        let find = |name| schema::find(name, &SYNTAX, &visible, |object| [object.name.as_str(); 2]);
         let Some(object) = find(typed).or_else(|| find(typed.strip_prefix("main.")?)) else {
-            let names = visible.iter().map(|object| object.name.as_str());
+            let names = tables(session)?.iter().map(Table::names);
             return Err(hints::no_such_table(typed, names).into());
         };
         let columns = columns(session, object)?;
@@ -47,7 +47,7 @@ pub fn table(session: &Session, typed: &str) -> Result<Description, Fault> {
     })
 }
 
-fn visible(session: &Session) -> Result<Vec<&Object>, Fault> {
+fn visible(session: &Session) -> Result<Vec<&Object>, Error> {
     let mut visible = Vec::new();
     for object in session.catalog.objects() {
         let shown = match (object.kind, &session.readable) {
@@ -61,15 +61,15 @@ fn visible(session: &Session) -> Result<Vec<&Object>, Fault> {
 }
 
 fn outline(object: &Object, mut columns: Vec<Column>) -> Table {
-    let name = object.name.clone();
+    let (name, sql_name) = (object.name.clone(), sql_name(&object.name));
     if object.kind == Kind::View {
-        return Table { name, kind: schema::Kind::View, comment: None, columns };
+        return Table { name, sql_name, kind: schema::Kind::View, comment: None, columns };
     }
     let definition = Definition::parse(&object.sql);
     for column in &mut columns {
         column.comment = definition.comment_on(&column.name);
     }
-    Table { name, kind: schema::Kind::Table, comment: definition.comment, columns }
+    Table { name, sql_name, kind: schema::Kind::Table, comment: definition.comment, columns }
 }
 
 fn pragma<T>(
@@ -77,18 +77,20 @@ fn pragma<T>(
     name: &str,
     subject: &str,
     read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-) -> Result<Vec<T>, Fault> {
+) -> Result<Vec<T>, Error> {
     let mut statement =
         session.connection.prepare(&format!("PRAGMA {name}({})", quote(subject)))?;
     Ok(statement.query_map([], read)?.collect::<Result<_, _>>()?)
 }
 
 /// Each column with its place in the primary key, from 1, or 0.
-fn columns(session: &Session, object: &Object) -> Result<Vec<(Column, i64)>, Fault> {
+fn columns(session: &Session, object: &Object) -> Result<Vec<(Column, i64)>, Error> {
     const MODULES_OWN_COLUMN: i64 = 1;
     let columns = pragma(session, "table_xinfo", &object.name, |row| {
+        let name = text(row, 1)?;
         let column = Column {
-            name: text(row, 1)?,
+            sql_name: sql_name(&name),
+            name,
             type_name: text(row, 2)?,
             nullable: Some(!row.get::<_, bool>(3)?),
             default: Some(text(row, 4)?).filter(|default| !default.is_empty()),
@@ -116,7 +118,7 @@ fn foreign_keys(
     session: &Session,
     object: &Object,
     visible: &[&Object],
-) -> Result<Vec<ForeignKey>, Fault> {
+) -> Result<Vec<ForeignKey>, Error> {
     let links = pragma(session, "foreign_key_list", &object.name, |row| {
         Ok((row.get::<_, i64>(0)?, text(row, 2)?, text(row, 3)?, text(row, 4)?))
     })?;
@@ -138,7 +140,7 @@ fn foreign_keys(
     Ok(keys)
 }
 
-fn indexes(session: &Session, object: &Object) -> Result<Vec<Index>, Fault> {
+fn indexes(session: &Session, object: &Object) -> Result<Vec<Index>, Error> {
     let mut listed = pragma(session, "index_list", &object.name, |row| {
         Ok((text(row, 1)?, row.get(2)?, text(row, 3)?))
     })?;

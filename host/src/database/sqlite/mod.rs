@@ -1,13 +1,14 @@
 //! SQLite, in worker processes: nothing else can stop it inside one slow function, and its heap
 //! limit is for a whole process.
 //!
-//! `Pool` and `process` run in the host. `worker` and all that it uses run in the workers.
+//! `Sqlite` and `process` run in the host. `worker` and all that it uses run in the workers.
 
 mod authorizer;
 mod catalog;
 mod definition;
 mod describe;
-mod fault;
+mod error;
+mod files;
 mod hiding;
 mod math;
 mod process;
@@ -16,42 +17,51 @@ mod spin;
 mod statement;
 mod wire;
 mod worker;
+mod writers;
 
-use super::error::{Unready, engine_time};
-use super::{Batch, Error, Footprint, Rows, Spec, Value};
+use super::engine::Engine;
+use super::error::{OpenError, engine_time};
+use super::tokens::{self, Syntax};
+use super::{Error, Footprint, Rows, Spec, Value, workers};
+use crate::os::worker::Launcher;
 use anyhow::{Context, ensure};
-use parking_lot::Mutex;
-use process::Process;
+use async_trait::async_trait;
+use files::side_file;
+use process::{Cursor, Idle, Process};
 use std::fs::File;
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-use wire::{Job, Reply, Request, Target};
+use std::time::Instant;
+use wire::{Job, Options, Reply, Request};
 
-pub use worker::{WORKER_COMMAND, run_sqlite_worker};
+pub(super) use worker::{WORKER_COMMAND, run_worker};
 
-/// A burst of calls must not leave a crowd of processes behind.
-const MAX_IDLE_WORKERS: usize = 8;
+pub const SYNTAX: Syntax = Syntax {
+    bracketed_names: true,
+    nested_comments: false,
+    line_comment_ends: &['\n'],
+    hash_comments: false,
+    backslash_escapes: false,
+};
 
-/// How long a locked file may hold up the start.
-const VERIFY_TIME: Duration = Duration::from_secs(2);
+/// The keywords that SQLite does not fall back to reading as a name.
+const RESERVED: &str = "add all alter and as autoincrement between case cast check collate commit \
+    constraint create current_date current_time current_timestamp default deferrable delete \
+    distinct drop else escape except exists foreign from group having in index insert intersect \
+    into is isnull join limit not nothing notnull null on or order primary raise references \
+    returning select set table then to transaction union unique update using values when where with";
 
-/// What SQLite reads for `random()` and for the `localtime` modifier.
-const SYSTEM_FILES: [&str; 3] = ["/dev/urandom", "/etc/localtime", "/usr/share/zoneinfo"];
-
-type Idle = Arc<Mutex<Vec<Process>>>;
-
-pub struct Pool {
-    target: Target,
+pub struct Sqlite {
+    path: PathBuf,
     canonical: PathBuf,
+    options: Options,
+    launcher: Launcher,
     idle: Idle,
 }
 
-impl Pool {
-    pub fn new(path: &Path, spec: &Spec) -> anyhow::Result<Self> {
-        ensure!(!spec.allow_privileged, "`allow-privileged` is for PostgreSQL only");
+impl Sqlite {
+    pub fn new(path: &Path, spec: &Spec, landlock: bool) -> anyhow::Result<Self> {
+        ensure!(!spec.allow_privileged, "`allow-privileged` is for PostgreSQL and MySQL only");
         let shown = path.display();
         let canonical = path.canonicalize().with_context(|| format!("cannot open {shown}"))?;
         ensure!(canonical.is_file(), "{shown} is not a file");
@@ -66,68 +76,13 @@ impl Pool {
              help: remove the option, or run `PRAGMA wal_checkpoint(TRUNCATE)` on the database",
             log.display()
         );
-        let target = Target {
-            path: path.as_os_str().as_bytes().into(),
-            hide: spec.hide.clone(),
-            immutable: spec.immutable,
-        };
-        Ok(Self { target, canonical, idle: Idle::default() })
-    }
-
-    pub fn footprint(&self) -> Footprint {
-        let mut footprint = Footprint::default();
-        for path in [self.target.path(), &self.canonical] {
-            let files = ["", "-wal", "-shm", "-journal"].map(|suffix| side_file(path, suffix));
-            if !footprint.own_files.contains(&files[0]) {
-                footprint.own_files.extend(files);
-            }
-        }
-        footprint.read.extend(SYSTEM_FILES.iter().map(PathBuf::from).filter(|path| path.exists()));
-        let folder = self.canonical.parent().map(Path::to_path_buf);
-        if self.target.immutable {
-            footprint.read.extend(folder);
-        } else {
-            footprint.side_file_dirs.extend(folder);
-        }
-        footprint
-    }
-
-    pub async fn verify(&self) -> Result<(), Unready> {
-        match self.ask(Job::Open, Instant::now() + VERIFY_TIME).await {
-            Ok((Reply::Unready(cause), _)) => Err(cause),
-            Ok((Reply::Failed(error), _)) | Err(error @ Error::Limit(_)) => {
-                Err(Unready::ForNow(error.to_string()))
-            }
-            Ok(_) => Ok(()),
-            Err(error) => Err(Unready::Misconfigured(error.to_string())),
-        }
-    }
-
-    pub async fn query(
-        &self,
-        sql: &str,
-        params: Vec<Value>,
-        batch_rows: u32,
-        deadline: Instant,
-    ) -> Result<Rows, Error> {
-        match self.ask(Job::Query { sql: sql.into(), params, batch_rows }, deadline).await? {
-            (Reply::Rows { columns, batch }, cursor) => {
-                Ok(Rows::new(columns, batch, Some(super::Cursor::Sqlite(cursor))))
-            }
-            (other, _) => Err(other.into_error()),
-        }
-    }
-
-    pub async fn tables(&self, deadline: Instant) -> Result<String, Error> {
-        self.ask_for_text(Job::Tables, deadline).await
-    }
-
-    pub async fn describe(&self, table: &str, deadline: Instant) -> Result<String, Error> {
-        self.ask_for_text(Job::Describe(table.into()), deadline).await
-    }
-
-    pub async fn check(&self, sql: &str, params: usize, deadline: Instant) -> Result<(), Error> {
-        self.ask_for_text(Job::Check { sql: sql.into(), params }, deadline).await.map(drop)
+        Ok(Self {
+            path: path.into(),
+            canonical,
+            options: Options { hide: spec.hide.clone(), immutable: spec.immutable },
+            launcher: workers::launcher(WORKER_COMMAND, path.as_os_str(), landlock)?,
+            idle: Idle::default(),
+        })
     }
 
     async fn ask_for_text(&self, job: Job, deadline: Instant) -> Result<String, Error> {
@@ -139,20 +94,95 @@ impl Pool {
 
     async fn ask(&self, job: Job, deadline: Instant) -> Result<(Reply, Cursor), Error> {
         let request = wire::frame(&Request::Start { job, time: engine_time(deadline) });
-        let process = loop {
+        loop {
+            let process = self.send(&request, deadline).await?;
+            let mut cursor = Cursor::new(self.idle.clone(), deadline);
+            match cursor.receive(process).await? {
+                Reply::Stale if Instant::now() >= deadline => return Err(Error::timed_out()),
+                Reply::Stale => self.idle.lock().clear(),
+                reply => return Ok((reply, cursor)),
+            }
+        }
+    }
+
+    /// Gives the worker that took the request.
+    async fn send(&self, request: &[u8], deadline: Instant) -> Result<Process, Error> {
+        loop {
             let Some(mut process) = self.idle.lock().pop() else {
-                let mut process = Process::spawn()?;
-                process.send(&[wire::frame(&self.target), request].concat(), deadline).await?;
-                break process;
+                let mut process = Process::launch(&self.launcher)?;
+                process.send(&[&wire::frame(&self.options), request].concat(), deadline).await?;
+                return Ok(process);
             };
             // It may have been killed while it was idle.
-            if process.send(&request, deadline).await.is_ok() {
-                break process;
+            if process.send(request, deadline).await.is_ok() {
+                return Ok(process);
             }
-        };
-        let mut cursor = Cursor { process: None, open: false, idle: self.idle.clone(), deadline };
-        Ok((cursor.receive(process).await?, cursor))
+        }
     }
+}
+
+#[async_trait]
+impl Engine for Sqlite {
+    fn dialect(&self) -> &'static str {
+        "SQLite"
+    }
+
+    fn footprint(&self) -> Footprint {
+        let with_side_files =
+            |path| ["", "-wal", "-shm", "-journal"].map(|suffix| side_file(path, suffix));
+        Footprint {
+            own_files: [with_side_files(&self.path), with_side_files(&self.canonical)].concat(),
+            tcp_ports: Vec::new(),
+            worker_rules: files::rules(&self.canonical, self.options.immutable),
+        }
+    }
+
+    async fn verify(&self, deadline: Instant) -> Result<(), OpenError> {
+        match self.ask(Job::Open, deadline).await {
+            Ok((Reply::NotOpen(cause), _)) => Err(cause),
+            Ok((Reply::Error(error), _)) | Err(error @ Error::Limit(_)) => {
+                Err(OpenError::Temporary(error.to_string()))
+            }
+            Ok(_) => Ok(()),
+            Err(error) => Err(OpenError::Misconfigured(error.to_string())),
+        }
+    }
+
+    async fn account(&self, _: Instant) -> Result<Option<String>, Error> {
+        Ok(None)
+    }
+
+    async fn query(
+        &self,
+        sql: &str,
+        params: Vec<Value>,
+        batch_rows: u32,
+        deadline: Instant,
+    ) -> Result<Rows, Error> {
+        match self.ask(Job::Query { sql: sql.into(), params, batch_rows }, deadline).await? {
+            (Reply::Rows { columns, batch }, cursor) => {
+                Ok(Rows::new(columns, batch, Some(Box::new(cursor))))
+            }
+            (other, _) => Err(other.into_error()),
+        }
+    }
+
+    async fn check(&self, sql: &str, params: usize, deadline: Instant) -> Result<(), Error> {
+        self.ask_for_text(Job::Check { sql: sql.into(), params }, deadline).await.map(drop)
+    }
+
+    async fn tables(&self, deadline: Instant) -> Result<String, Error> {
+        self.ask_for_text(Job::Tables, deadline).await
+    }
+
+    async fn describe(&self, table: &str, deadline: Instant) -> Result<String, Error> {
+        self.ask_for_text(Job::Describe(table.into()), deadline).await
+    }
+}
+
+/// `name` in quotes, if a query needs them.
+fn sql_name(name: &str) -> Option<String> {
+    (!tokens::is_bare(name, RESERVED)).then(|| tokens::quote(name))
 }
 
 /// Finds a mistyped path before the start has created anything. An empty file is a database.
@@ -160,52 +190,4 @@ fn has_foreign_header(path: &Path) -> bool {
     let mut header = [0; 16];
     let read = File::open(path).and_then(|mut file| file.read_exact(&mut header));
     read.is_ok() && header != *b"SQLite format 3\0"
-}
-
-fn side_file(database: &Path, suffix: &str) -> PathBuf {
-    let mut path = database.as_os_str().to_owned();
-    path.push(suffix);
-    path.into()
-}
-
-/// A worker on loan from the pool.
-pub struct Cursor {
-    /// Here only while it waits for a request. A busy one belongs to a future, and dies with it.
-    process: Option<Process>,
-    /// Whether the worker is in the middle of a statement.
-    open: bool,
-    idle: Idle,
-    deadline: Instant,
-}
-
-impl Cursor {
-    pub(super) async fn fetch(&mut self) -> Result<Batch, Error> {
-        let mut process = self.process.take().ok_or_else(Error::timed_out)?;
-        process.send(&wire::frame(&Request::Fetch), self.deadline).await?;
-        match self.receive(process).await? {
-            Reply::Rows { batch, .. } => Ok(batch),
-            other => Err(other.into_error()),
-        }
-    }
-
-    async fn receive(&mut self, mut process: Process) -> Result<Reply, Error> {
-        let reply = process.receive(self.deadline).await?;
-        self.open = matches!(&reply, Reply::Rows { batch, .. } if !batch.last);
-        // One that met a limit may be sitting on a swollen heap.
-        self.process = (!matches!(reply, Reply::Failed(Error::Limit(_)))).then_some(process);
-        Ok(reply)
-    }
-}
-
-impl Drop for Cursor {
-    fn drop(&mut self) {
-        let Some(mut process) = self.process.take() else { return };
-        if self.open && !process.send_at_once(&wire::frame(&Request::Close)) {
-            return;
-        }
-        let mut idle = self.idle.lock();
-        if idle.len() < MAX_IDLE_WORKERS {
-            idle.push(process);
-        }
-    }
 }

@@ -1,94 +1,71 @@
-//! The host's end of one worker. Dropping it kills the worker.
-//!
-//! It speaks over two pipes, which unlike a socket do not wake the writer when the reader reads.
-//! They join the runtime's poller only for a long wait, so a short query wakes no other thread.
+//! The host's end of one worker. Dropping it ends the worker.
 
-use super::WORKER_COMMAND;
 use super::spin::Spinner;
-use super::wire::{self, HEADER_BYTES, READ_BYTES, Reply};
+use super::wire::{self, HEADER_BYTES, READ_BYTES, Reply, Request};
 use crate::database::error::until;
-use crate::database::{Error, MAX_ROW_BYTES};
-use rustix::buffer::spare_capacity;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
-use std::io::{self, PipeReader, PipeWriter};
-use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-use std::process::{Child, Command};
-use std::time::Instant;
-use tokio::net::unix::pipe::{Receiver, Sender};
+use crate::database::{Batch, Error, MAX_ROW_BYTES, engine};
+use crate::os::worker::{Launcher, Worker};
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use std::io::{self, ErrorKind::WouldBlock};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// A burst of calls must not leave a crowd of processes behind.
+const MAX_IDLE_WORKERS: usize = 8;
 
 /// How long the calling thread itself waits for a reply. Lookups by key take a tenth of it.
-const SHORT_WAIT: Timespec = Timespec { tv_sec: 0, tv_nsec: 500_000 };
+const SHORT_WAIT: Duration = Duration::from_micros(500);
 
 /// More than any batch, in case a damaged file has made the worker misbehave.
 const MAX_REPLY_BYTES: usize = 2 * MAX_ROW_BYTES;
 
+pub type Idle = Arc<Mutex<Vec<Process>>>;
+
 pub struct Process {
-    child: Option<Child>,
-    requests: PipeWriter,
-    replies: PipeReader,
+    worker: Worker,
     buffer: Vec<u8>,
     spinner: Spinner,
 }
 
 impl Process {
-    pub fn spawn() -> Result<Self, Error> {
-        Self::try_spawn()
-            .map_err(|error| Error::Unavailable(format!("cannot start a SQLite worker: {error}")))
-    }
-
-    fn try_spawn() -> io::Result<Self> {
-        let ((input, requests), (replies, output)) = (io::pipe()?, io::pipe()?);
-        rustix::io::ioctl_fionbio(&requests, true)?;
-        rustix::io::ioctl_fionbio(&replies, true)?;
-        let child = Command::new(this_executable()?)
-            .arg0("enclos")
-            .arg(WORKER_COMMAND)
-            .env_clear()
-            .envs(std::env::var_os("TZ").map(|zone| ("TZ", zone)))
-            .stdin(input)
-            .stdout(output)
-            // Ctrl-C is for the host, which may still have calls to finish.
-            .process_group(0)
-            .spawn()?;
-        Ok(Self {
-            child: Some(child),
-            requests,
-            replies,
-            buffer: Vec::new(),
-            spinner: Spinner::default(),
-        })
+    pub fn launch(launcher: &Launcher) -> Result<Self, Error> {
+        let worker = launcher.launch().map_err(|error| {
+            Error::Unavailable(format!("cannot start a SQLite worker: {error}"))
+        })?;
+        Ok(Self { worker, buffer: Vec::new(), spinner: Spinner::default() })
     }
 
     pub async fn send(&mut self, mut bytes: &[u8], deadline: Instant) -> Result<(), Error> {
         while !bytes.is_empty() {
-            match rustix::io::write(&self.requests, bytes) {
+            match self.worker.try_write(bytes) {
                 Ok(written) => bytes = &bytes[written..],
-                Err(Errno::AGAIN | Errno::INTR) => wait(deadline, writable(&self.requests)).await?,
+                Err(error) if error.kind() == WouldBlock => {
+                    wait(deadline, self.worker.writable()).await?;
+                }
                 Err(_) => return Err(stopped()),
             }
         }
         Ok(())
     }
 
-    pub fn send_at_once(&mut self, bytes: &[u8]) -> bool {
-        rustix::io::write(&self.requests, bytes) == Ok(bytes.len())
+    fn send_at_once(&mut self, bytes: &[u8]) -> bool {
+        self.worker.try_write(bytes).is_ok_and(|written| written == bytes.len())
     }
 
-    pub(in crate::database) async fn receive(&mut self, deadline: Instant) -> Result<Reply, Error> {
+    async fn receive(&mut self, deadline: Instant) -> Result<Reply, Error> {
         self.buffer.clear();
         self.buffer.reserve(READ_BYTES);
         let mut expected = HEADER_BYTES;
         while self.buffer.len() < expected {
-            let mut watched = [PollFd::new(&self.replies, PollFlags::IN)];
-            if !self.spinner.catches(&self.replies)
-                && poll(&mut watched, Some(&SHORT_WAIT)) != Ok(1)
+            if !self.spinner.catches(|| self.worker.is_readable_within(Duration::ZERO))
+                && !self.worker.is_readable_within(SHORT_WAIT)
             {
-                wait(deadline, readable(&self.replies)).await?;
+                wait(deadline, self.worker.readable()).await?;
             }
-            match rustix::io::read(&self.replies, spare_capacity(&mut self.buffer)) {
-                Ok(1..) | Err(Errno::AGAIN | Errno::INTR) => {}
+            match self.worker.try_read(&mut self.buffer) {
+                Ok(1..) => {}
+                Err(error) if error.kind() == WouldBlock => {}
                 Ok(0) | Err(_) => return Err(stopped()),
             }
             if let Some(header) = self.buffer.first_chunk() {
@@ -106,26 +83,8 @@ impl Process {
     }
 }
 
-impl Drop for Process {
-    fn drop(&mut self) {
-        if let Some(mut child) = self.child.take() {
-            let _ = child.kill();
-            // Freeing a large heap takes a while, and the caller has a reply to give.
-            let _ = std::thread::Builder::new().spawn(move || child.wait());
-        }
-    }
-}
-
 async fn wait(deadline: Instant, ready: impl Future<Output = io::Result<()>>) -> Result<(), Error> {
     until(deadline, async { ready.await.map_err(|_| stopped()) }).await
-}
-
-async fn readable(pipe: &PipeReader) -> io::Result<()> {
-    Receiver::from_owned_fd_unchecked(pipe.try_clone()?.into())?.readable().await
-}
-
-async fn writable(pipe: &PipeWriter) -> io::Result<()> {
-    Sender::from_owned_fd_unchecked(pipe.try_clone()?.into())?.writable().await
 }
 
 fn stopped() -> Error {
@@ -134,7 +93,56 @@ fn stopped() -> Error {
     )
 }
 
-fn this_executable() -> io::Result<PathBuf> {
-    // Still the running version after an upgrade has replaced the file.
-    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
+/// A worker on loan from the idle ones.
+pub struct Cursor {
+    /// Here only while it waits for a request. A busy one belongs to a future, and dies with it.
+    process: Option<Process>,
+    /// Whether the worker is in the middle of a statement.
+    open: bool,
+    idle: Idle,
+    deadline: Instant,
+}
+
+impl Cursor {
+    pub fn new(idle: Idle, deadline: Instant) -> Self {
+        Self { process: None, open: false, idle, deadline }
+    }
+
+    pub(in crate::database) async fn receive(
+        &mut self,
+        mut process: Process,
+    ) -> Result<Reply, Error> {
+        let reply = process.receive(self.deadline).await?;
+        self.open = matches!(&reply, Reply::Rows { batch, .. } if !batch.last);
+        // One that met a limit may be sitting on a swollen heap.
+        let is_spent = matches!(reply, Reply::Error(Error::Limit(_)) | Reply::Stale);
+        self.process = (!is_spent).then_some(process);
+        Ok(reply)
+    }
+}
+
+#[async_trait]
+impl engine::Cursor for Cursor {
+    async fn fetch(&mut self) -> Result<Batch, Error> {
+        let mut process = self.process.take().ok_or_else(Error::timed_out)?;
+        // A worker that has given way to a writer is gone, but has left word of it.
+        process.send_at_once(&wire::frame(&Request::Fetch));
+        match self.receive(process).await? {
+            Reply::Rows { batch, .. } => Ok(batch),
+            other => Err(other.into_error()),
+        }
+    }
+}
+
+impl Drop for Cursor {
+    fn drop(&mut self) {
+        let Some(mut process) = self.process.take() else { return };
+        if self.open && !process.send_at_once(&wire::frame(&Request::Close)) {
+            return;
+        }
+        let mut idle = self.idle.lock();
+        if idle.len() < MAX_IDLE_WORKERS {
+            idle.push(process);
+        }
+    }
 }

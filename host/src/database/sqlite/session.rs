@@ -2,29 +2,26 @@
 
 use super::authorizer;
 use super::catalog::{Catalog, Kind};
-use super::fault::Fault;
+use super::error::Error;
+use super::files::{Files, LOCK_RETRY, Stamp, Target};
 use super::hiding::Readable;
-use super::wire::Target;
-use crate::database::error::Error;
+use crate::database;
 use crate::database::schema::Table;
 use crate::database::tokens::quote;
 use parking_lot::Mutex;
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthContext, Authorization};
 use rusqlite::limits::Limit;
-use rusqlite::{Connection, OpenFlags};
 use std::cell::OnceCell;
-use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// All of one worker's SQLite memory. Sorts count too, since they may not spill into files.
 pub const MAX_HEAP_BYTES: usize = 256 << 20;
 
 const PAGE_CACHE_KIB: usize = 16 << 10;
 const STEPS_BETWEEN_CLOCK_CHECKS: i32 = 10_000;
-const LOCK_RETRY: Duration = Duration::from_millis(2);
 
 pub struct Session {
     pub connection: Connection,
@@ -42,34 +39,15 @@ pub struct Session {
 struct Controls {
     deadline: Instant,
     own_statements: bool,
-    denial: Option<Error>,
-}
-
-/// Changes when the file is replaced or overwritten. SQLite's own counter would miss a copy that
-/// was built by the same steps.
-#[derive(PartialEq)]
-struct Stamp {
-    file: (u64, u64),
-    size: u64,
-    modified: (i64, i64),
-}
-
-impl Stamp {
-    fn of(target: &Target) -> std::io::Result<Self> {
-        let file = target.path().metadata()?;
-        if !file.is_file() {
-            return Err(std::io::Error::other("it is not a file"));
-        }
-        let modified = (file.mtime(), file.mtime_nsec());
-        Ok(Self { file: (file.dev(), file.ino()), size: file.size(), modified })
-    }
+    denial: Option<database::Error>,
 }
 
 impl Session {
-    pub fn open(target: &Target, deadline: Instant) -> Result<Self, Fault> {
-        let stamp = Stamp::of(target).map_err(|error| {
-            Fault::Misconfigured(format!("cannot open {}: {error}", target.path().display()))
-        })?;
+    pub fn open(target: &Target, files: &Files, deadline: Instant) -> Result<Self, Error> {
+        let stamp = Stamp::of(target)?;
+        if !files.is_same_file(&stamp) {
+            return Err(Error::Replaced);
+        }
         let controls =
             Arc::new(Mutex::new(Controls { deadline, own_statements: true, denial: None }));
         let connection = connect(target, &controls)?;
@@ -79,7 +57,7 @@ impl Session {
         let schema_version = connection.query_row("PRAGMA schema_version", [], |row| row.get(0))?;
         let mode: String = connection.query_row("PRAGMA journal_mode", [], |row| row.get(0))?;
         prime(&connection, &catalog)?;
-        let readable = match &target.hide[..] {
+        let readable = match &target.options.hide[..] {
             [] => None,
             hide => Some(Readable::work_out(&connection, &catalog, hide)?),
         };
@@ -103,8 +81,8 @@ impl Session {
     pub fn in_snapshot<T>(
         &self,
         deadline: Instant,
-        work: impl FnOnce() -> Result<T, Fault>,
-    ) -> Result<Option<T>, Fault> {
+        work: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
         *self.controls.lock() = Controls { deadline, own_statements: false, denial: None };
         // The transaction lasts for as long as this statement is left unfinished.
         let mut statement = self.connection.prepare_cached("PRAGMA schema_version")?;
@@ -123,18 +101,13 @@ impl Session {
     }
 
     /// SQLite reports a denial under several codes, and never with its reason.
-    pub fn fault(&self, error: rusqlite::Error) -> Fault {
-        self.controls.lock().denial.take().map_or_else(|| error.into(), Fault::Told)
+    pub fn explain(&self, error: rusqlite::Error) -> Error {
+        self.controls.lock().denial.take().map_or_else(|| error.into(), Error::Statement)
     }
 }
 
 fn connect(target: &Target, controls: &Arc<Mutex<Controls>>) -> rusqlite::Result<Connection> {
-    let path = percent_encode(&target.path, NON_ALPHANUMERIC);
-    let uri = format!("file:{path}?immutable={}", u8::from(target.immutable));
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
-        | OpenFlags::SQLITE_OPEN_URI
-        | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut connection = Connection::open_with_flags(uri, flags)?;
+    let mut connection = target.connect()?;
     super::math::add_to(&connection)?;
 
     let shared = controls.clone();
@@ -145,7 +118,7 @@ fn connect(target: &Target, controls: &Arc<Mutex<Controls>>) -> rusqlite::Result
     let shared = controls.clone();
     let out_of_time = move || Instant::now() >= shared.lock().deadline;
     connection.progress_handler(STEPS_BETWEEN_CLOCK_CHECKS, Some(out_of_time))?;
-    let (shared, hide) = (controls.clone(), target.hide.clone());
+    let (shared, hide) = (controls.clone(), target.options.hide.clone());
     connection.authorizer(Some(move |context: AuthContext<'_>| {
         let mut controls = shared.lock();
         match authorizer::judge(context.action, &hide, controls.own_statements) {
@@ -165,7 +138,7 @@ fn connect(target: &Target, controls: &Arc<Mutex<Controls>>) -> rusqlite::Result
         // A misspelt "column" must be an error, and not a string.
         (DbConfig::SQLITE_DBCONFIG_DQS_DML, false),
         // Bound values must not change a plan after it has been checked.
-        (DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, !target.hide.is_empty()),
+        (DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, !target.options.hide.is_empty()),
     ] {
         connection.set_db_config(option, on)?;
     }

@@ -1,12 +1,10 @@
 //! Watches a pipe for a moment before sleeping on it. Waking a process on an idle core takes longer
 //! than a lookup by key, above all in a virtual machine.
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 const SPIN_TIME: Duration = Duration::from_micros(200);
-const MOST_SKIPS: u32 = 255;
+const MAX_SKIPS: u32 = 255;
 
 /// Spins ever more rarely while that does not pay: with slow or sparse queries, and on a busy
 /// machine, where a yield gives away a whole time slice.
@@ -17,15 +15,15 @@ pub struct Spinner {
 }
 
 impl Spinner {
-    /// Whether `pipe` became readable.
-    pub fn catches(&mut self, pipe: &impl AsFd) -> bool {
+    /// Whether `is_readable` came to hold.
+    pub fn catches(&mut self, is_readable: impl Fn() -> bool) -> bool {
         if self.skips_left > 0 {
             self.skips_left -= 1;
             return false;
         }
         let start = Instant::now();
         while start.elapsed() < SPIN_TIME {
-            if poll(&mut [PollFd::new(pipe, PollFlags::IN)], Some(&Timespec::default())) == Ok(1) {
+            if is_readable() {
                 self.skips_after_next_miss = self.skips_after_next_miss * 3 / 4;
                 return true;
             }
@@ -33,7 +31,7 @@ impl Spinner {
             std::thread::yield_now();
         }
         self.skips_left = self.skips_after_next_miss;
-        self.skips_after_next_miss = (2 * self.skips_left + 4).min(MOST_SKIPS);
+        self.skips_after_next_miss = (2 * self.skips_left + 4).min(MAX_SKIPS);
         false
     }
 }

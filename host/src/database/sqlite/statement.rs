@@ -1,12 +1,12 @@
 //! Compiles, checks, binds and steps a plugin's statement.
 
 use super::authorizer::reads_hidden;
-use super::describe;
-use super::fault::Fault;
+use super::error::Error;
 use super::session::Session;
+use super::{SYNTAX, describe};
 use crate::database::hints::{Unknown, unqualified};
 use crate::database::value::Filling;
-use crate::database::{Batch, Engine, Error, MAX_ROW_BYTES, Value, tokens};
+use crate::database::{self, Batch, MAX_ROW_BYTES, Value, tokens};
 use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::types::ValueRef;
 use rusqlite::{Row, Rows, Statement};
@@ -15,20 +15,21 @@ pub fn prepare<'a>(
     session: &'a Session,
     sql: &str,
     params: &[Value],
-) -> Result<Statement<'a>, Fault> {
+) -> Result<Statement<'a>, Error> {
     let mut statements = rusqlite::Batch::new(&session.connection, sql);
-    let first = statements.next().map_err(|error| with_hint(session, sql, session.fault(error)))?;
-    let mut statement = first.ok_or_else(Error::no_statement)?;
+    let first =
+        statements.next().map_err(|error| with_hint(session, sql, session.explain(error)))?;
+    let mut statement = first.ok_or_else(database::Error::no_statement)?;
     if !matches!(statements.next(), Ok(None)) {
-        return Err(Error::several_statements().into());
+        return Err(database::Error::several_statements().into());
     }
     // The authorizer hears of a `VACUUM` only once it is running.
     if !statement.readonly() || statement.column_count() == 0 {
-        return Err(Error::not_a_read().into());
+        return Err(database::Error::not_a_read().into());
     }
     if let Some(readable) = &session.readable {
         let covered = readable.covers(&session.connection, without_explain(sql));
-        if !covered.map_err(|error| session.fault(error))? {
+        if !covered.map_err(|error| session.explain(error))? {
             return Err(reads_hidden().into());
         }
     }
@@ -41,15 +42,15 @@ fn without_explain(sql: &str) -> &str {
     let is_prefix = |token: &tokens::Token<'_>| {
         [";", "explain", "query", "plan"].iter().any(|word| token.is(word))
     };
-    let first = tokens::code(sql, Engine::Sqlite).find(|token| !is_prefix(token));
+    let first = SYNTAX.code(sql).find(|token| !is_prefix(token));
     first.map_or(sql, |token| &sql[token.start..])
 }
 
-fn with_hint(session: &Session, sql: &str, fault: Fault) -> Fault {
-    let Fault::Told(Error::Invalid(message)) = &fault else { return fault };
+fn with_hint(session: &Session, sql: &str, error: Error) -> Error {
+    let Error::Statement(cause @ database::Error::Invalid(message)) = &error else { return error };
     if message.starts_with("unsafe use of ") {
         let advice = "SQLite does not let a view do that; write the view's SQL in the query itself";
-        return Error::Invalid(format!("{message}: {advice}")).into();
+        return database::Error::Invalid(format!("{message}: {advice}")).into();
     }
     let unknown = if let Some(name) = message.strip_prefix("no such table: ") {
         Unknown::Table(unqualified(name).into())
@@ -57,23 +58,25 @@ fn with_hint(session: &Session, sql: &str, fault: Fault) -> Fault {
         let name = name.split(" - should this be").next().unwrap_or(name);
         Unknown::Column(unqualified(name.trim_matches('"')).into())
     } else {
-        return fault;
+        return error;
     };
     match describe::tables(session) {
-        Ok(tables) => unknown.explain(message, sql, Engine::Sqlite, tables).into(),
-        Err(fault) => fault,
+        Ok(tables) => unknown.explain(cause, sql, &SYNTAX, tables).into(),
+        Err(error) => error,
     }
 }
 
 /// To SQLite `$2` is a name, and takes the first slot if it comes first.
-fn bind(statement: &mut Statement<'_>, params: &[Value]) -> Result<(), Fault> {
+fn bind(statement: &mut Statement<'_>, params: &[Value]) -> Result<(), Error> {
     let mut wanted = 0;
     for slot in 1..=statement.parameter_count() {
         let number = match statement.parameter_name(slot) {
             None => slot,
             Some(name) => {
                 (name[1..].parse().ok().filter(|number| *number > 0)).ok_or_else(|| {
-                    Error::Invalid(format!("write parameters as $1, $2 and so on, not as {name}"))
+                    database::Error::Invalid(format!(
+                        "write parameters as $1, $2 and so on, not as {name}"
+                    ))
                 })?
             }
         };
@@ -83,9 +86,7 @@ fn bind(statement: &mut Statement<'_>, params: &[Value]) -> Result<(), Fault> {
         }
     }
     if wanted != params.len() {
-        let given = params.len();
-        let message = format!("the statement takes {wanted} parameters, but {given} were given");
-        return Err(Error::Invalid(message).into());
+        return Err(database::Error::wrong_parameter_count(wanted, params.len()).into());
     }
     Ok(())
 }
@@ -110,10 +111,10 @@ pub(in crate::database) fn next_batch(
     rows: &mut Rows<'_>,
     width: usize,
     batch_rows: u32,
-) -> Result<Batch, Fault> {
+) -> Result<Batch, Error> {
     let mut batch = Filling::new(batch_rows);
     while !batch.is_full() {
-        match rows.next().map_err(|error| session.fault(error))? {
+        match rows.next().map_err(|error| session.explain(error))? {
             Some(row) => batch.push(copy_row(row, width)?)?,
             None => return Ok(batch.finish(true)),
         }
@@ -121,7 +122,7 @@ pub(in crate::database) fn next_batch(
     Ok(batch.finish(false))
 }
 
-fn copy_row(row: &Row<'_>, width: usize) -> Result<Vec<Value>, Fault> {
+fn copy_row(row: &Row<'_>, width: usize) -> Result<Vec<Value>, Error> {
     // Counted before each copy, because the heap limit covers only SQLite's side.
     let mut bytes = 0;
     let cells = (0..width).map(|column| {
@@ -130,7 +131,7 @@ fn copy_row(row: &Row<'_>, width: usize) -> Result<Vec<Value>, Fault> {
             bytes += contents.len();
         }
         Ok(match cell {
-            _ if bytes > MAX_ROW_BYTES => return Err(Error::row_too_large().into()),
+            _ if bytes > MAX_ROW_BYTES => return Err(database::Error::row_too_large().into()),
             ValueRef::Null => Value::Null,
             ValueRef::Integer(number) => Value::Integer(number),
             ValueRef::Real(number) => Value::Real(number),

@@ -1,12 +1,9 @@
-//! What the host and a worker say to each other: a [`Target`], then [`Request`]s and [`Reply`]s,
+//! What the host and a worker say to each other: [`Options`], then [`Request`]s and [`Reply`]s,
 //! each as its length and its postcard encoding.
 
-use crate::database::error::Unready;
+use crate::database::error::OpenError;
 use crate::database::{Batch, Error, Value};
 use serde::{Deserialize, Serialize};
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::time::Duration;
 
 pub const HEADER_BYTES: usize = size_of::<u32>();
@@ -14,18 +11,11 @@ pub const HEADER_BYTES: usize = size_of::<u32>();
 /// A pipe's capacity, so that one read takes all that is waiting.
 pub const READ_BYTES: usize = 64 << 10;
 
-#[derive(Serialize, Deserialize)]
-pub struct Target {
-    /// As bytes, because a path need not be UTF-8.
-    pub path: Vec<u8>,
+/// The path is not among them: it is an argument that the launcher fixes.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Options {
     pub hide: Vec<String>,
     pub immutable: bool,
-}
-
-impl Target {
-    pub fn path(&self) -> &Path {
-        Path::new(OsStr::from_bytes(&self.path))
-    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,17 +47,22 @@ pub(in crate::database) enum Reply {
         batch: Batch,
     },
     Done(String),
-    Failed(Error),
-    Unready(Unready),
+    Error(Error),
+    NotOpen(OpenError),
+    /// The files are no longer those that this worker is confined to. A new one must do the job.
+    Stale,
 }
 
 impl Reply {
     /// For a reply that is not the one hoped for.
     pub fn into_error(self) -> Error {
         match self {
-            Self::Failed(error) => error,
-            Self::Unready(cause) => cause.into(),
-            _ => Error::Unavailable("the SQLite worker answered out of turn".into()),
+            Self::Error(error) => error,
+            Self::NotOpen(cause) => cause.into(),
+            Self::Stale => {
+                Error::Unavailable("the database's files cannot be read just now".into())
+            }
+            _ => Error::Unavailable("the SQLite worker gave an unexpected reply".into()),
         }
     }
 }

@@ -1,91 +1,116 @@
-//! A worker process: it answers one request at a time, and exits when the host goes.
+//! A worker process: it answers one request at a time, on one file.
 
-use super::fault::Fault;
+use super::error::Error;
+use super::files::{Files, Target};
 use super::session::Session;
 use super::spin::Spinner;
-use super::wire::{self, HEADER_BYTES, Job, READ_BYTES, Reply, Request, Target};
+use super::wire::{self, HEADER_BYTES, Job, READ_BYTES, Reply, Request};
+use super::writers::{MAX_WRITER_WAIT, WriterWatch};
 use super::{describe, statement};
-use crate::database::Value;
 use crate::database::schema::to_json;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
+use crate::database::workers::Confinement;
+use crate::database::{self, Value};
+use crate::os::worker::{self, has_request_within};
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
-use std::os::fd::AsFd;
-use std::process::ExitCode;
-use std::time::Instant;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 /// The first argument that makes the executable a worker.
 pub const WORKER_COMMAND: &str = "__sqlite-worker";
 
 /// An open WAL database keeps its writer from removing the log or changing the journal mode, and a
 /// log that is left behind would be applied to a replacement file. So an idle worker lets go.
-const WAL_LINGER: Timespec = Timespec { tv_sec: 0, tv_nsec: 250_000_000 };
+const WAL_LINGER: Duration = Duration::from_millis(250);
 
-pub fn run_sqlite_worker() -> ExitCode {
-    std::thread::spawn(exit_with_host);
-    match serve() {
-        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => ExitCode::SUCCESS,
-        _ => ExitCode::FAILURE,
-    }
+struct Worker {
+    target: Target,
+    confinement: Confinement,
+    /// `None` until the worker has confined itself.
+    files: Option<(Arc<Files>, WriterWatch)>,
+    session: Option<Session>,
 }
 
-/// The main thread may be deep in SQLite when the host dies, and would not notice.
-fn exit_with_host() {
-    let input = io::stdin();
-    while poll(&mut [PollFd::new(&input, PollFlags::HUP)], None) == Err(Errno::INTR) {}
-    std::process::exit(0);
-}
-
-fn serve() -> io::Result<()> {
+pub(in crate::database) fn run_worker(path: &Path, confinement: Confinement) -> io::Result<()> {
     let mut host = Host::connect()?;
-    let target: Target = host.receive()?;
-    let mut session: Option<Session> = None;
+    let target = Target { path: path.into(), options: host.receive()? };
+    let mut worker = Worker { target, confinement, files: None, session: None };
     loop {
-        let is_wal = session.as_ref().is_some_and(Session::is_wal);
-        if !host.speaks_at_once() && is_wal && !host.speaks_within(&WAL_LINGER) {
-            session = None;
+        let is_wal = worker.session.as_ref().is_some_and(Session::is_wal);
+        if !host.speaks_at_once() && is_wal && !has_request_within(WAL_LINGER) {
+            worker.session = None;
         }
         let Request::Start { job, time } = host.receive()? else {
             return Err(io::ErrorKind::InvalidData.into());
         };
-        let deadline = Instant::now() + time;
-        match answer(&mut session, &target, &job, deadline, &mut host) {
+        let was_confined = worker.files.is_some();
+        match worker.answer(&job, Instant::now() + time, &mut host) {
             Ok(Some(reply)) => host.send(&reply)?,
             Ok(None) => {}
-            Err(fault) => {
-                if !fault.is_in_statement() {
-                    session = None;
+            Err(error) if was_confined && error.may_be_stale() => return host.send(&Reply::Stale),
+            Err(error) => {
+                if !error.is_in_statement() {
+                    worker.session = None;
                 }
-                host.send(&fault.into_reply(&target)?)?;
+                host.send(&error.into_reply(&worker.target)?)?;
             }
         }
     }
 }
 
-/// Does the job on the file as it is now. The last reply is left to the caller, so that the host
-/// gets it only once the locks are released.
-fn answer(
-    kept: &mut Option<Session>,
-    target: &Target,
-    job: &Job,
-    deadline: Instant,
-    host: &mut Host,
-) -> Result<Option<Reply>, Fault> {
-    loop {
-        let session = match kept.take().filter(|session| session.is_current(target)) {
-            Some(session) => kept.insert(session),
-            None => kept.insert(Session::open(target, deadline)?),
+impl Worker {
+    /// Does the job on the file as it is now. The last reply is left to the caller, so that the host
+    /// gets it only once the locks are released.
+    fn answer(
+        &mut self,
+        job: &Job,
+        deadline: Instant,
+        host: &mut Host,
+    ) -> Result<Option<Reply>, Error> {
+        let Self { target, session: kept, .. } = self;
+        let (files, writers) = match &mut self.files {
+            Some(files) => files,
+            unconfined => {
+                let (files, _holder) = Files::confine_to(target, self.confinement, deadline)?;
+                let (files, replies) = (Arc::new(files), host.replies.clone());
+                let writers = WriterWatch::start(files.clone(), move || give_way(&replies))?;
+                let confined = unconfined.insert((files, writers));
+                *kept = Some(Session::open(target, &confined.0, deadline)?);
+                confined
+            }
         };
-        match session.in_snapshot(deadline, || run(session, job, host))? {
-            Some(reply) => return Ok(reply),
-            None => *kept = None,
+        loop {
+            let session = match kept.take().filter(|session| session.is_current(target)) {
+                Some(session) => kept.insert(session),
+                None => kept.insert(Session::open(target, files, deadline)?),
+            };
+            let work = || match session.is_wal() || target.options.immutable {
+                true => run(session, job, host),
+                false => writers.during(|| run(session, job, host)),
+            };
+            match session.in_snapshot(deadline, work)? {
+                Some(reply) => return Ok(reply),
+                None => *kept = None,
+            }
         }
     }
 }
 
-fn run(session: &Session, job: &Job, host: &mut Host) -> Result<Option<Reply>, Fault> {
+fn give_way(replies: &Mutex<File>) {
+    let error = database::Error::Limit(format!(
+        "the query was stopped for a program that had waited {} s to write to the database; \
+         make it quicker, or put the database in WAL mode, where readers hold up nobody",
+        MAX_WRITER_WAIT.as_secs()
+    ));
+    let mut replies = replies.lock();
+    let _ = replies.write_all(&wire::frame(&Reply::Error(error)));
+    std::process::exit(0);
+}
+
+fn run(session: &Session, job: &Job, host: &mut Host) -> Result<Option<Reply>, Error> {
     let text = match job {
         Job::Open => String::new(),
         Job::Tables => to_json(&describe::tables(session)?),
@@ -116,27 +141,22 @@ fn run(session: &Session, job: &Job, host: &mut Host) -> Result<Option<Reply>, F
     Ok(Some(Reply::Done(text)))
 }
 
-/// The standard streams, without the line buffering that would split a reply into several writes.
 struct Host {
     requests: BufReader<File>,
-    replies: File,
+    replies: Arc<Mutex<File>>,
     spinner: Spinner,
 }
 
 impl Host {
     fn connect() -> io::Result<Self> {
-        let requests = io::stdin().as_fd().try_clone_to_owned()?.into();
-        let replies = io::stdout().as_fd().try_clone_to_owned()?.into();
+        let (requests, replies) = worker::streams()?;
         let requests = BufReader::with_capacity(READ_BYTES, requests);
-        Ok(Self { requests, replies, spinner: Spinner::default() })
+        Ok(Self { requests, replies: Arc::new(replies.into()), spinner: Spinner::default() })
     }
 
     fn speaks_at_once(&mut self) -> bool {
-        !self.requests.buffer().is_empty() || self.spinner.catches(self.requests.get_ref())
-    }
-
-    fn speaks_within(&self, time: &Timespec) -> bool {
-        poll(&mut [PollFd::new(self.requests.get_ref(), PollFlags::IN)], Some(time)) != Ok(0)
+        !self.requests.buffer().is_empty()
+            || self.spinner.catches(|| has_request_within(Duration::ZERO))
     }
 
     fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
@@ -148,6 +168,6 @@ impl Host {
     }
 
     fn send(&mut self, reply: &Reply) -> io::Result<()> {
-        self.replies.write_all(&wire::frame(reply))
+        self.replies.lock().write_all(&wire::frame(reply))
     }
 }

@@ -5,6 +5,7 @@ use crate::sandbox::bindings::Connection;
 use crate::sandbox::bindings::database::{Engine, Error, Host, HostConnection, HostRows, Value};
 use crate::sandbox::state::State;
 use crate::suggest;
+use crate::text::one_line;
 use wasmtime::component::Resource;
 
 /// Each holds a worker process or a server connection.
@@ -57,7 +58,7 @@ impl HostConnection for State {
     fn open(&mut self, name: String) -> Attempt<Resource<Connection>> {
         let granted = self.grant.databases.iter().find(|database| database.name() == name).cloned();
         let opened = granted.map(Connection).ok_or_else(|| {
-            let name = &name[..name.floor_char_boundary(100)];
+            let name = &one_line(&name[..name.floor_char_boundary(100)]);
             let advice =
                 suggest::advice(name, self.grant.databases.iter().map(|database| database.name()));
             let message = format!("this call is granted no database named `{name}`: {advice}");
@@ -68,14 +69,21 @@ impl HostConnection for State {
     }
 
     fn engine(&mut self, connection: Resource<Connection>) -> wasmtime::Result<Engine> {
-        Ok(match self.table.get(&connection)?.0.engine() {
-            database::Engine::Sqlite => Engine::Sqlite,
-            database::Engine::Postgres => Engine::Postgres,
-        })
+        let database = &self.table.get(&connection)?.0;
+        match database.dialect() {
+            "SQLite" => Ok(Engine::Sqlite),
+            "PostgreSQL" => Ok(Engine::Postgres),
+            // Told the nearest, it would send SQL that means something else there, such as `a || b`.
+            other => wasmtime::bail!(
+                "the plugin asked whether `{}` is SQLite or PostgreSQL, but it is {other}; \
+                 a plugin that supports {other} asks for its `dialect`",
+                database.name()
+            ),
+        }
     }
 
     fn dialect(&mut self, connection: Resource<Connection>) -> wasmtime::Result<String> {
-        Ok(self.table.get(&connection)?.0.engine().to_string())
+        Ok(self.table.get(&connection)?.0.dialect().into())
     }
 
     async fn query(

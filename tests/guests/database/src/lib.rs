@@ -52,6 +52,12 @@ fn raw_undeclared(args: Query) -> Result<String> {
     show(&Database::open("shop").map_err(with_kind)?, &args.sql, &[])
 }
 
+/// Asks what a plugin that knows only two engines would ask.
+#[tool(needs = "database")]
+fn raw_engine() -> Result<String> {
+    Ok(format!("{:?}", Database::only()?.engine()))
+}
+
 fn show(database: &Database, sql: &str, params: &[Value]) -> Result<String> {
     let rows = database.query(sql, params).map_err(with_kind)?;
     let rows: Result<Vec<_>, _> = rows.map(|row| row.map(|row| row.into_values())).collect();
@@ -62,4 +68,6 @@ fn with_kind(error: Error) -> enclos_sdk::Error {
     anyhow!("{:?}: {error}", error.kind)
 }
 
-enclos_sdk::plugin! { tools: [raw_rows, raw_bound, raw_sum, raw_hoard, raw_undeclared] }
+enclos_sdk::plugin! {
+    tools: [raw_rows, raw_bound, raw_sum, raw_hoard, raw_undeclared, raw_engine]
+}

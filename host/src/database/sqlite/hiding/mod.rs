@@ -1,12 +1,14 @@
 //! Hidden tables. The authorizer is not asked about a column that only `USING` or a natural join
 //! reads, so a compiled statement may open nothing but the b-trees and virtual tables listed here.
 
+use super::SYNTAX;
 use super::authorizer::is_among;
 use super::catalog::{Catalog, Kind, Object, text};
-use super::fault::Fault;
-use crate::database::tokens::{self, quote};
-use crate::database::{Engine, Error};
+use super::error::Error;
+use crate::database;
+use crate::database::tokens::quote;
 use crate::suggest::near_names;
+use crate::text::one_line;
 use rusqlite::Connection;
 use std::collections::HashSet;
 
@@ -30,7 +32,7 @@ impl Readable {
         connection: &Connection,
         catalog: &Catalog,
         hide: &[String],
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, Error> {
         // Also while serving: a hidden table that has been renamed must not come into view.
         hide.iter().try_for_each(|name| check_entry(name, catalog))?;
 
@@ -61,7 +63,7 @@ impl Readable {
     }
 
     /// Whether all of a table or view can be read. One that does not compile cannot.
-    pub fn covers_table(&self, connection: &Connection, name: &str) -> Result<bool, Fault> {
+    pub fn covers_table(&self, connection: &Connection, name: &str) -> Result<bool, Error> {
         let covered = self.covers(connection, &format!("SELECT * FROM {}", quote(name)));
         unless_broken(covered)
     }
@@ -72,7 +74,7 @@ impl Readable {
         connection: &Connection,
         catalog: &Catalog,
         hide: &[String],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         let fed = fed_by_triggers(catalog, hide);
         let mut waiting: Vec<(&Object, Vec<String>)> = (catalog.objects().iter())
             .filter(|table| table.kind == Kind::Virtual && !is_among(&table.name, hide))
@@ -104,7 +106,7 @@ impl Readable {
         connection: &Connection,
         table: &str,
         namesake: Option<&Object>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         if namesake.is_none() {
             for opened in unless_broken(opened_by(connection, &format!("SELECT * FROM {table}")))? {
                 if let Opened::Virtual(address) = opened {
@@ -117,9 +119,9 @@ impl Readable {
 }
 
 /// The default for a statement that does not compile; a lock or a limit stays an error.
-fn unless_broken<T: Default>(outcome: rusqlite::Result<T>) -> Result<T, Fault> {
-    match outcome.map_err(Fault::from) {
-        Err(Fault::Told(Error::Invalid(_))) => Ok(T::default()),
+fn unless_broken<T: Default>(outcome: rusqlite::Result<T>) -> Result<T, Error> {
+    match outcome.map_err(Error::from) {
+        Err(Error::Statement(database::Error::Invalid(_))) => Ok(T::default()),
         other => other,
     }
 }
@@ -140,21 +142,24 @@ fn opened_by(connection: &Connection, sql: &str) -> rusqlite::Result<Vec<Opened>
     Ok(opened)
 }
 
-fn check_entry(name: &str, catalog: &Catalog) -> Result<(), Fault> {
+fn check_entry(name: &str, catalog: &Catalog) -> Result<(), Error> {
     let is_table = |kind| matches!(kind, Kind::Table | Kind::Virtual);
-    let problem = match catalog.get(name).map(|object| object.kind) {
+    let cause = match catalog.get(name).map(|object| object.kind) {
         Some(kind) if is_table(kind) => return Ok(()),
         Some(Kind::View) => "is a view\n  help: hide the tables that it reads".into(),
         Some(Kind::Internal) => "is internal\n  help: hide the table that it serves".into(),
         _ => {
             let tables = catalog.objects().iter().filter(|object| is_table(object.kind));
             match near_names(name, tables.map(|table| &table.name)).first() {
-                Some(near) => format!("matches no table\n  help: did you mean \"{near}\"?"),
+                Some(near) => {
+                    format!("matches no table\n  help: did you mean \"{}\"?", one_line(near))
+                }
                 None => "matches no table".into(),
             }
         }
     };
-    Err(Fault::Misconfigured(format!("the `hide` entry \"{name}\" {problem}")))
+    let name = one_line(name);
+    Err(Error::Misconfigured(format!("the `hide` entry \"{name}\" {cause}")))
 }
 
 fn is_hidden(table: &Object, catalog: &Catalog, hide: &[String]) -> bool {
@@ -170,7 +175,7 @@ fn is_hidden(table: &Object, catalog: &Catalog, hide: &[String]) -> bool {
 fn fed_by_triggers(catalog: &Catalog, hide: &[String]) -> Vec<String> {
     (catalog.objects().iter())
         .filter(|object| object.kind == Kind::Trigger && is_among(&object.table, hide))
-        .flat_map(|trigger| tokens::code(&trigger.sql, Engine::Sqlite))
+        .flat_map(|trigger| SYNTAX.code(&trigger.sql))
         .map(|token| token.unquoted())
         .collect()
 }
@@ -195,3 +200,6 @@ fn sources(table: &Object, catalog: &Catalog) -> Option<Vec<String>> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,117 @@
+//! Landlock. Where the kernel lacks it, these tests check that the server says so and still works.
+
+use crate::support::*;
+use std::time::Duration;
+
+#[test]
+fn check_prints_the_rules_that_are_in_force() {
+    let scratch = Scratch::new();
+    let (input, output) = (scratch.mkdir("in"), scratch.mkdir("out"));
+    let report: Value = serde_json::from_str(
+        &run(&["check", "--json", "--no-builtins", "--dir", &input, "--rw", &output]).ok(),
+    )
+    .unwrap();
+    let landlock = &report["landlock"];
+    if !kernel_has_landlock() {
+        return assert_eq!(
+            (&landlock["in_force"], &landlock["rules"]),
+            (&json!(false), &json!([]))
+        );
+    }
+    assert_eq!(landlock["in_force"], true, "{landlock}");
+    let rules = landlock["rules"].as_array().unwrap();
+    assert!(rules.contains(&json!({ "right": "read", "path": input, "why": "mount" })));
+    assert!(rules.contains(&json!({ "right": "write", "path": output, "why": "mount" })));
+    assert_eq!(rules.len(), 3, "only the cache besides: {landlock}");
+}
+
+/// A watched plugin is the one file that the host opens by a path that others can redirect.
+#[test]
+fn the_host_itself_cannot_read_beyond_the_grants() {
+    let scratch = Scratch::new();
+    let answering = |number| constant_component("answer", number);
+    let plugin = scratch.write("plugins/answer.wasm", answering(1));
+    let mut server = Server::start(&["--watch", "--plugin", &plugin]);
+
+    std::fs::remove_file(&plugin).unwrap();
+    scratch.symlink("plugins/answer.wasm", &scratch.write("elsewhere/answer.wasm", answering(2)));
+    let (logged, answer) =
+        if kernel_has_landlock() { ("Permission denied", "1") } else { ("reloaded", "2") };
+    eventually(Duration::from_secs(10), logged, || server.stderr().contains(logged));
+    assert_eq!(server.call("answer", json!({})).ok(), answer);
+
+    std::fs::remove_file(&plugin).unwrap();
+    scratch.write("plugins/answer.wasm", answering(3));
+    eventually(Duration::from_secs(10), "the twin loads", || {
+        server.call("answer", json!({})).ok() == "3"
+    });
+}
+
+#[test]
+fn a_sqlite_file_opens_nothing_beside_it() {
+    let home = Scratch::new();
+    let (shop, plugin) = (home.sqlite("shop.db", "CREATE TABLE t (n)"), "plugins/answer.wasm");
+    let report: Value =
+        serde_json::from_str(&run(&["check", "--json", "--db", &shop]).ok()).unwrap();
+    assert_eq!(report["databases"][0]["tables"], 1);
+    let landlock = &report["landlock"];
+    if !kernel_has_landlock() {
+        return assert_eq!(landlock["workers"], json!({}));
+    }
+    assert_eq!(landlock["rules"].as_array().unwrap().len(), 1, "only the cache: {landlock}");
+    let in_home = landlock["workers"]["shop"].as_array().unwrap().iter().filter_map(|rule| {
+        Some(format!(
+            "{} {}",
+            rule["right"].as_str()?,
+            rule["path"].as_str()?.strip_prefix(&home.root)?
+        ))
+    });
+    assert_eq!(
+        Vec::from_iter(in_home),
+        ["read /shop.db", "read /shop.db-journal", "read /shop.db-wal", "write /shop.db-shm"]
+    );
+    assert_has(run(&["check", "--db", &shop]).ok(), &["workers of shop", "shop.db-shm"]);
+
+    let watched = home.write(plugin, constant_component("answer", 1));
+    let mut server = Server::start(&["--watch", "--plugin", &watched, "--db", &shop]);
+    std::fs::remove_file(&watched).unwrap();
+    home.symlink(plugin, &home.write("beside.wasm", constant_component("answer", 2)));
+    eventually(Duration::from_secs(10), "denied", || server.stderr().contains("Permission denied"));
+    assert_eq!(
+        server.call("read_query", json!({ "query": "select * from t" })).json()["rows"],
+        json!([])
+    );
+}
+
+/// A confined worker cannot open the journal that appears beside its database, and is replaced.
+#[test]
+fn a_sqlite_worker_is_confined_to_the_files_that_it_found() {
+    for (flags, is_confined) in [(&[][..], kernel_has_landlock()), (&["--no-landlock"], false)] {
+        let scratch = Scratch::new();
+        let shop = scratch.sqlite("shop.db", "CREATE TABLE t (n)");
+        let mut server = Server::start(&[&["--db", &shop], flags].concat());
+        let before = worker_of(&shop);
+        scratch.sqlite("shop.db", "PRAGMA journal_mode = PERSIST; INSERT INTO t VALUES (7)");
+        let reply = server.call("read_query", json!({ "query": "select * from t" }));
+        assert_eq!(reply.json()["rows"], json!([[7]]));
+        eventually(Duration::from_secs(10), "one worker", || worker_of(&shop).len() == 1);
+        assert_eq!((before.len(), worker_of(&shop) != before), (1, is_confined));
+    }
+}
+
+fn worker_of(database: &str) -> Vec<std::path::PathBuf> {
+    let start = format!("enclos\0__sqlite-worker\0{database}\0");
+    let processes = std::fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path());
+    let is_worker = |process: &std::path::PathBuf| {
+        std::fs::read(process.join("cmdline")).is_ok_and(|line| line.starts_with(start.as_bytes()))
+    };
+    processes.filter(is_worker).collect()
+}
+
+fn kernel_has_landlock() -> bool {
+    use landlock::{AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr};
+    Ruleset::default()
+        .set_compatibility(CompatLevel::HardRequirement)
+        .handle_access(AccessFs::Refer)
+        .is_ok()
+}
