@@ -77,7 +77,9 @@ fn it_offers_tools_resources_and_prompts() {
     let kinds = Value::from_iter(
         reply["content"].as_array().unwrap().iter().map(|block| block["type"].clone()),
     );
-    assert_eq!(kinds, json!(["text", "image", "audio", "resource", "resource_link"]));
+    // Its image block arrives, but holds three letters and no picture.
+    assert_eq!(kinds, json!(["text", "text", "audio", "resource", "resource_link"]));
+    assert_has(reply["content"][1]["text"].as_str().unwrap(), &["not a PNG"]);
     assert_eq!(reply["structuredContent"], json!({ "a": 1 }));
 
     assert_eq!(listed_uris(&mut server), ["old://fixed", "old://items/1", "old://items/2"]);

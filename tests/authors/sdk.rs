@@ -79,7 +79,7 @@ fn every_kind_of_content_arrives() {
     let embedded = json!({ "uri": "note://a", "mimeType": "text/plain", "text": "inside" });
     let blocks = json!([
         { "type": "text", "text": "hello" },
-        { "type": "image", "mimeType": "image/png", "data": "UE5H" },
+        { "type": "image", "mimeType": "image/gif", "data": "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=" },
         { "type": "audio", "mimeType": "audio/wav", "data": "V0FW" },
         { "type": "resource", "resource": embedded },
         { "type": "resource_link", "uri": "note://b", "name": "b" },

@@ -189,7 +189,7 @@ fn a_bad_argument_is_named() {
     for (arguments, named) in [
         (json!({ "path": path, "lines": 3 }), "lines"),
         (json!({ "path": path, "head": -1 }), "head"),
-        (json!({ "path": path, "offset": 0 }), "offset"),
+        (json!({ "path": path, "offset": -1 }), "offset"),
         (json!({ "path": path, "head": 1, "tail": 1 }), "tail"),
         (json!({ "path": path, "tail": 1, "limit": 1 }), "limit"),
         (json!({ "path": "" }), "path"),

@@ -35,13 +35,13 @@ fn no_reply_passes_eight_mebibytes_even_when_escapes_swell_it() {
 fn oversized_media_or_structured_content_is_an_error() {
     let mut server = hazards(&["--timeout", "2m"]);
     assert_eq!(
-        server.call("image", json!({ "amount": 6_000_000 })).0["content"][0]["data"]
+        server.call("sound", json!({ "amount": 6_000_000 })).0["content"][0]["data"]
             .as_str()
             .unwrap()
             .len(),
         8_000_000
     );
-    assert_has(server.call("image", json!({ "amount": 6_300_000 })).error(), &["over 8 MiB"]);
+    assert_has(server.call("sound", json!({ "amount": 6_300_000 })).error(), &["over 8 MiB"]);
     assert_eq!(
         server.call("structured", json!({ "amount": 3 })).0["structuredContent"],
         json!({ "text": "xxx" })

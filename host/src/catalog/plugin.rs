@@ -68,7 +68,7 @@ impl Plugin {
     }
 
     /// How much Wasm loading it would have to compile.
-    pub(super) fn bytes_to_compile(&self, sandbox: &Sandbox) -> usize {
+    pub fn bytes_to_compile(&self, sandbox: &Sandbox) -> usize {
         self.code
             .lock()
             .clone()

@@ -1,5 +1,6 @@
 //! Checks a call's arguments before any guest runs.
 
+use super::coerce::{MAX_EXACT_FLOAT, coerce};
 use crate::catalog::{Prompt, Tool};
 use crate::suggest;
 use serde_json::{Map, Value};
@@ -7,12 +8,14 @@ use serde_json::{Map, Value};
 impl Tool {
     pub(super) fn accept(&self, arguments: Map<String, Value>) -> Result<Value, String> {
         let mut arguments = Value::Object(arguments);
-        tidy(&mut arguments, &self.input.json);
-        if let Value::Object(given) = &mut arguments {
-            for (name, default) in &self.defaults {
-                given.entry(name).or_insert_with(|| default.clone());
-            }
+        self.complete(&mut arguments);
+        if self.input.fits(&arguments) {
+            return Ok(arguments);
         }
+        let can_write = self.item.grant.view.places().iter().any(|place| place.writable);
+        self.input
+            .examine(|| self.input.root().map(|root| coerce(&mut arguments, &root, can_write)));
+        self.complete(&mut arguments);
         match self.input.complaint(&arguments, "argument") {
             None => Ok(arguments),
             Some(complaint) => {
@@ -20,39 +23,38 @@ impl Tool {
             }
         }
     }
+
+    fn complete(&self, arguments: &mut Value) {
+        write_integers_plainly(arguments, &self.input.json);
+        if let Value::Object(given) = arguments {
+            for (name, default) in &self.defaults {
+                given.entry(name).or_insert_with(|| default.clone());
+            }
+        }
+    }
 }
 
-fn allows_null(schema: &Value) -> bool {
-    let mut choices = schema["anyOf"].as_array().into_iter().flatten();
-    schema["type"] == "null"
-        || schema["type"].as_array().is_some_and(|types| types.iter().any(|name| name == "null"))
-        || choices.any(allows_null)
-}
-
-/// Reads two habits of models and clients as they are meant: null for a field that is left out, and
-/// `2.0` for an integer. JSON Schema takes the latter as one, but guests' parsers do not.
-fn tidy(value: &mut Value, schema: &Value) {
-    const EXACT: f64 = (1_u64 << 53) as f64;
+/// JSON Schema takes `2.0` as an integer, but guests' parsers do not.
+fn write_integers_plainly(value: &mut Value, schema: &Value) {
     match value {
-        Value::Number(number) if number.is_f64() && schema["type"] != "number" => {
+        _ if schema["type"] == "number" || schema["type"] == "string" => {}
+        Value::Number(number) if number.is_f64() => {
             let is_whole = |real: &f64| {
-                real.fract() == 0.0 && real.abs() <= EXACT && real.to_bits() != (-0.0_f64).to_bits()
+                let is_minus_zero = *real == 0.0 && real.is_sign_negative();
+                real.fract() == 0.0 && real.abs() <= MAX_EXACT_FLOAT && !is_minus_zero
             };
             if let Some(real) = number.as_f64().filter(is_whole) {
                 *value = (real as i64).into();
             }
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, &schema["items"])),
-        Value::Object(fields) => fields.retain(|name, field| {
-            let property = &schema["properties"][name];
-            tidy(field, property);
-            let is_required = || {
-                schema["required"]
-                    .as_array()
-                    .is_some_and(|names| names.iter().any(|known| known == name))
-            };
-            !field.is_null() || property.is_null() || allows_null(property) || is_required()
-        }),
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| write_integers_plainly(item, &schema["items"]));
+        }
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                write_integers_plainly(field, &schema["properties"][name]);
+            }
+        }
         _ => {}
     }
 }

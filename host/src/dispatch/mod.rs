@@ -2,6 +2,8 @@
 //! MCP's JSON.
 
 mod arguments;
+mod coerce;
+mod picture;
 mod queue;
 mod reply;
 mod requests;
@@ -18,7 +20,7 @@ use crate::sandbox::{
 use crate::suggest;
 use serde_json::Value;
 use std::{path::PathBuf, sync::Arc};
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::{Mutex, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 pub struct Dispatcher {
@@ -46,6 +48,8 @@ pub struct Caller {
     pub is_polling: bool,
     /// Where the transport gives requests an order.
     pub ticket: Option<Ticket>,
+    /// True while too many replies wait for the client to read them.
+    pub is_backed_up: Option<watch::Receiver<bool>>,
     /// For a call from inside another: the slot, deadline and changes that it shares.
     pub scope: Option<Arc<Scope>>,
 }
@@ -108,7 +112,7 @@ impl Dispatcher {
         let limits = &item.grant.limits;
         let result = if questions.is_empty() {
             answer.and_then(|answer| reply::shape(answer, tool, limits)).map_err(|error| {
-                let message = reply::cap_error(with_denials(error.message, &denied), limits);
+                let message = reply::cap_error(with_denials(error.message, &denied), item);
                 Error::Call(sandbox::Error { message, ..error })
             })
         } else {

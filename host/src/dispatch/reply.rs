@@ -1,6 +1,7 @@
 //! Turns a plugin's answer into an MCP result, within the limits on a reply's size.
 
-use crate::catalog::{Tool, object};
+use super::picture;
+use crate::catalog::{Item, Tool, object};
 use crate::sandbox::{
     Answer, Body, Content, Error, ErrorKind, Limits, MAX_REPLY_BYTES, Media, Message,
     ResourceContents, Role,
@@ -10,12 +11,14 @@ use serde_json::{Value, json};
 
 const MAX_BLOCKS: usize = 1000;
 const MAX_COMPLETIONS: usize = 100;
-/// Room for the notice of a cut, and for the JSON around a block.
+/// Parsed, JSON takes many times its size in the host's memory.
+pub const MAX_JSON_BYTES: usize = 2 << 20;
+/// For the notice of a cut, and for the JSON around a block.
 const NOTICE_CHARS: usize = 120;
 const BLOCK_BYTES: usize = 64;
 
 /// What is left of one reply.
-struct Room {
+struct Budget {
     limit: usize,
     chars: usize,
     bytes: usize,
@@ -23,26 +26,26 @@ struct Room {
 }
 
 pub fn shape(answer: Answer, tool: Option<&Tool>, limits: &Limits) -> Result<Value, Error> {
-    let mut room = Room::new(limits);
+    let mut budget = Budget::new(limits);
     match answer {
         Answer::Tool { content, structured } => {
-            let structured = room.structured(structured, tool)?;
+            let structured = budget.structured(structured, tool)?;
             Ok(object([
-                ("content", room.each(content, Room::block)?),
+                ("content", budget.each(content, Budget::block)?),
                 ("structuredContent", structured),
             ]))
         }
         Answer::Contents(contents) => {
-            Ok(object([("contents", room.each(contents, Room::contents)?)]))
+            Ok(object([("contents", budget.each(contents, Budget::contents)?)]))
         }
         Answer::Messages(messages) => {
-            Ok(object([("messages", room.each(messages, Room::message)?)]))
+            Ok(object([("messages", budget.each(messages, Budget::message)?)]))
         }
-        Answer::Page(json) => room.json(&json),
+        Answer::Page(json) => budget.json(&json),
         Answer::Completions(mut values) => {
             let total = values.len();
             values.truncate(MAX_COMPLETIONS);
-            values.iter().try_for_each(|value| room.take_whole(value))?;
+            values.iter().try_for_each(|value| budget.take_whole(value))?;
             Ok(
                 json!({ "completion": { "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS } }),
             )
@@ -51,9 +54,31 @@ pub fn shape(answer: Answer, tool: Option<&Tool>, limits: &Limits) -> Result<Val
     }
 }
 
-/// An error's text obeys the same limit.
-pub fn cap_error(message: String, limits: &Limits) -> String {
-    Room::new(limits).text(message)
+/// An error's text obeys the same limit, and a built-in tool's fits a page.
+pub fn cap_error(mut message: String, item: &Item) -> String {
+    let limits = &item.grant.limits;
+    if item.plugin.is_built_in() {
+        drop_middle(&mut message, limits.page_bytes() as usize);
+    }
+    Budget::new(limits).text(message)
+}
+
+/// A long error quotes a long argument, and has its cause or its advice at the end.
+fn drop_middle(message: &mut String, max_bytes: usize) {
+    const MARK: &str = "[…]";
+    if message.chars().map(escaped_length).sum::<usize>() <= max_bytes {
+        return;
+    }
+    let half = |characters: &mut dyn Iterator<Item = char>| {
+        let fitting =
+            characters.scan(max_bytes.saturating_sub(MARK.len()) / 2, |left, character| {
+                *left = left.checked_sub(escaped_length(character))?;
+                Some(character.len_utf8())
+            });
+        fitting.sum::<usize>()
+    };
+    let (start, end) = (half(&mut message.chars()), half(&mut message.chars().rev()));
+    message.replace_range(start..message.len() - end, MARK);
 }
 
 fn malformed(what: impl std::fmt::Display) -> Error {
@@ -68,12 +93,12 @@ fn too_large(what: impl std::fmt::Display) -> Error {
 fn escaped_length(character: char) -> usize {
     match character {
         '"' | '\\' | '\n' | '\r' | '\t' => 2,
-        ..'\u{20}' => 6,
+        ..'\u{20}' | '\u{85}' | '\u{2028}' | '\u{2029}' => 6,
         _ => character.len_utf8(),
     }
 }
 
-impl Room {
+impl Budget {
     fn new(limits: &Limits) -> Self {
         let limit = limits.max_reply_chars() as usize;
         Self { limit, chars: limit, bytes: MAX_REPLY_BYTES - 1024, is_cut: false }
@@ -97,7 +122,7 @@ impl Room {
 
     /// Null for text after the cut.
     fn block(&mut self, content: Content) -> Result<Value, Error> {
-        match content {
+        match picture::screen(content) {
             Content::Text(_) if self.is_cut => Ok(Value::Null),
             Content::Text(text) => {
                 Ok(object([("type", "text".into()), ("text", self.text(text).into())]))
@@ -146,7 +171,7 @@ impl Room {
         Ok(object([("uri", uri.into()), ("mimeType", mime_type.into()), body]))
     }
 
-    /// Has a room of its own in characters, since the text usually repeats it.
+    /// Has a budget of its own in characters, since the text usually repeats it.
     fn structured(&mut self, json: Option<String>, tool: Option<&Tool>) -> Result<Value, Error> {
         let schema = tool.and_then(|tool| tool.output.as_ref());
         let Some(json) = json else {
@@ -169,12 +194,13 @@ impl Room {
     }
 
     fn json(&mut self, json: &str) -> Result<Value, Error> {
-        // Parsed, JSON takes many times its size in the host's memory.
-        if json.len() > MAX_REPLY_BYTES / 4 {
+        if json.len() > MAX_JSON_BYTES {
             return Err(too_large("its JSON is over 2 MiB"));
         }
         let value: Value = serde_json::from_str(json).map_err(malformed)?;
-        self.take_bytes(value.to_string().len())?;
+        let text = value.to_string();
+        // The transport escapes these, which adds at most four bytes to each.
+        self.take_bytes(text.len() + 4 * text.matches(['\u{85}', '\u{2028}', '\u{2029}']).count())?;
         Ok(value)
     }
 
@@ -232,5 +258,19 @@ impl Room {
     fn take_bytes(&mut self, bytes: usize) -> Result<(), Error> {
         self.bytes = self.bytes.checked_sub(bytes).ok_or_else(|| too_large("it is over 8 MiB"))?;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::drop_middle;
+
+    #[test]
+    fn a_long_error_keeps_both_ends_within_the_page() {
+        let mut message = format!("start {} end", "é\n".repeat(100));
+        drop_middle(&mut message, 27);
+        assert_eq!(message, "start é\n[…]\né\n end");
+        drop_middle(&mut message, 27);
+        assert_eq!(message, "start é\n[…]\né\n end");
     }
 }

@@ -28,7 +28,16 @@ impl Dispatcher {
             let lock = if is_exclusive { Some(self.exclusive.lock().await) } else { None };
             let scope = match &caller.scope {
                 Some(shared) => shared.clone(),
-                None => self.sandbox.admit(&item.grant.limits, ChangeSet::default()).await,
+                None => loop {
+                    let scope = self.sandbox.admit(&item.grant.limits, ChangeSet::default()).await;
+                    // Calls that already wait for a slot must pause too, and their time with them.
+                    let backed_up = caller.is_backed_up.as_ref().filter(|is| *is.borrow());
+                    let Some(mut backed_up) = backed_up.cloned() else { break scope };
+                    drop(scope);
+                    if backed_up.wait_for(|is| !is).await.is_err() {
+                        caller.cancel.cancelled().await;
+                    }
+                },
             };
             anyhow::Ok(((front, lock), program, scope))
         };

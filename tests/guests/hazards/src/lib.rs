@@ -28,7 +28,7 @@ enclos_sdk::plugin! {
         excess::crash,
         replies::text,
         replies::fail,
-        replies::image,
+        replies::sound,
         replies::structured,
         replies::raw_block,
     ],

@@ -23,10 +23,10 @@ pub fn fail(args: Amount) -> Result<()> {
     Err(anyhow!("x".repeat(args.amount as usize)))
 }
 
-/// Reply with an image of some bytes.
+/// Reply with a sound of some bytes.
 #[tool]
-pub fn image(args: Amount) -> Content {
-    Content::image("image/png", vec![0; args.amount as usize])
+pub fn sound(args: Amount) -> Content {
+    Content::audio("audio/wav", vec![0; args.amount as usize])
 }
 
 /// Reply with structured content of some length.

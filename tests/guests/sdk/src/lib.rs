@@ -61,7 +61,10 @@ fn shapes(args: Shapes) -> String {
 fn media() -> Vec<Content> {
     vec![
         Content::text("hello"),
-        Content::image("image/png", *b"PNG"),
+        Content::image(
+            "image/gif",
+            *b"GIF89a\x01\0\x01\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;",
+        ),
         Content::audio("audio/wav", *b"WAV"),
         Content::resource("note://a", Contents::text("text/plain", "inside")),
         Content::link("note://b", "b"),

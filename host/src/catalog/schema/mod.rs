@@ -1,7 +1,11 @@
 //! A tool's JSON Schema: checked before any client sees it, then used to check values.
 
+mod part;
+
+pub use part::Part;
+
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use jsonschema::{PatternOptions, ValidationError, ValidationOptions, Validator, ValidatorMap};
 use serde_json::{Value, json};
 use std::sync::OnceLock;
 
@@ -13,17 +17,22 @@ const MAX_SIMPLE_NODES: usize = 200;
 const MAX_DEPTH: usize = 100;
 const MAX_COMPLAINTS: usize = 5;
 const MAX_QUOTED_BYTES: usize = 80;
+/// A complaint takes far more memory than the value that it is about. So arguments that hold more
+/// values than this get only the first, and no second reading.
+pub const MAX_SMALL_VALUE: usize = 50_000;
 
 pub struct Schema {
     pub json: Value,
     is_intricate: bool,
     validator: OnceLock<Result<Validator, String>>,
+    /// One for each part, built when a value first does not fit.
+    parts: OnceLock<Option<ValidatorMap>>,
 }
 
 impl Schema {
     /// One of the project's own, which tests have checked. It is compiled on first use.
     pub(super) fn tested(json: Value) -> Self {
-        Self { json, is_intricate: false, validator: OnceLock::new() }
+        Self { json, is_intricate: false, validator: OnceLock::new(), parts: OnceLock::new() }
     }
 
     pub fn check(mut json: Value) -> Result<Self, String> {
@@ -50,8 +59,21 @@ impl Schema {
 
     /// What is wrong with `value`, if anything. `noun` is what its properties are called.
     pub fn complaint(&self, value: &Value, noun: &str) -> Option<String> {
-        let find = || self.find_complaint(value, noun);
-        if self.is_intricate { tokio::task::block_in_place(find) } else { find() }
+        self.examine(|| self.find_complaint(value, noun))
+    }
+
+    pub fn fits(&self, value: &Value) -> bool {
+        self.examine(|| self.validator().is_ok_and(|validator| validator.is_valid(value)))
+    }
+
+    /// Runs `work` on this schema, apart from the protocol's thread if it may take long.
+    pub fn examine<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.is_intricate { tokio::task::block_in_place(work) } else { work() }
+    }
+
+    pub fn root(&self) -> Option<Part<'_>> {
+        let validators = self.parts.get_or_init(|| options().build_map(&self.json).ok());
+        Some(Part::root(&self.json, validators.as_ref()?))
     }
 
     fn find_complaint(&self, value: &Value, noun: &str) -> Option<String> {
@@ -60,15 +82,16 @@ impl Schema {
             Ok(validator) => validator,
             Err(reason) => return Some(reason),
         };
+        if count_values(value) > MAX_SMALL_VALUE {
+            return validator.validate(value).err().map(|error| self.explain(&error, noun));
+        }
         let errors = validator.iter_errors(value).take(MAX_COMPLAINTS);
         Some(Vec::from_iter(errors.map(|error| self.explain(&error, noun))).join("; "))
     }
 
     fn validator(&self) -> Result<&Validator, String> {
         let build = || {
-            // The default engine backtracks, and a plugin's pattern could keep it busy for years.
-            let options = jsonschema::options().with_pattern_options(PatternOptions::regex());
-            options
+            options()
                 .build(&self.json)
                 .map_err(|error| format!("at `{}`, {error}", error.instance_path()))
         };
@@ -106,6 +129,19 @@ impl Schema {
                 if place.is_empty() { reason } else { format!("{noun} `{place}`: {reason}") }
             }
         }
+    }
+}
+
+fn options() -> ValidationOptions<'static> {
+    // The default engine backtracks, and a plugin's pattern could keep it busy for years.
+    jsonschema::options().with_pattern_options(PatternOptions::regex())
+}
+
+pub fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(fields) => fields.values().map(count_values).sum(),
+        _ => 0,
     }
 }
 
@@ -149,5 +185,39 @@ fn weigh(root: &Value, node: &Value, depth: usize, nodes: &mut usize) -> Result<
             weigh(root, child, depth + 1, nodes)
         }),
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(property: Value) -> Result<Schema, String> {
+        Schema::check(json!({ "type": "object", "properties": { "a": property } }))
+    }
+
+    #[test]
+    fn a_schema_that_could_not_be_checked_in_bounded_time_is_refused() {
+        for (property, reason) in [
+            (json!({ "$ref": "#" }), "refers to itself"),
+            (json!({ "$ref": "https://example.com/schema" }), "not a place in the schema"),
+            (json!({ "$dynamicRef": "#a" }), "not supported"),
+            (json!({ "enum": vec![0; MAX_NODES] }), "20000 parts"),
+            (json!({ "pattern": r"(a)\1" }), "pattern"),
+            (json!(true), "must be an object"),
+        ] {
+            let refusal = with(property).err().unwrap();
+            assert!(refusal.contains(reason), "{refusal}");
+        }
+    }
+
+    #[test]
+    fn a_large_value_gets_one_complaint_and_a_small_one_five() {
+        let schema = with(json!({ "items": { "type": "string" } })).unwrap();
+        let complaints = |length| {
+            let complaint = schema.complaint(&json!({ "a": vec![0; length] }), "argument");
+            complaint.unwrap().matches("argument `a.").count()
+        };
+        assert_eq!((complaints(9), complaints(MAX_SMALL_VALUE)), (5, 1));
     }
 }
