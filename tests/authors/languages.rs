@@ -98,16 +98,23 @@ fn probe_files(server: &mut Server, scratch: &Scratch) {
     };
     let large = "é".repeat(5 << 20);
     let files = [
-        (text, format!("\u{feff}{text}").into_bytes()),
-        (text, utf16(u16::to_le_bytes)),
-        (text, utf16(u16::to_be_bytes)),
-        (text, b"5 \x80, d\xe9j\xe0".into()),
-        ("", Vec::new()),
-        (&large, large.clone().into()),
+        (text, format!("\u{feff}{text}").into_bytes(), None),
+        (text, utf16(u16::to_le_bytes), Some("utf-16")),
+        (text, b"5 \x80, d\xe9j\xe0".into(), Some("cp1252")),
+        ("", Vec::new(), None),
+        (&large, large.clone().into(), None),
     ];
-    for (text, bytes) in files {
+    for (text, bytes, encoding) in files {
         scratch.write("in/é 1.txt", bytes);
-        server.call("copy_text", json!({ "source": "é 1.txt", "target": "copy.txt" })).ok();
+        let mut copy = |encoding| {
+            let arguments =
+                json!({ "source": "é 1.txt", "target": "copy.txt", "encoding": encoding });
+            server.call("copy_text", arguments)
+        };
+        if encoding.is_some() {
+            assert_has(copy(None).error(), &["é 1.txt is not text in utf-8"]);
+        }
+        copy(encoding).ok();
         assert!(scratch.text("out/copy.txt") == text, "the copy of {text:.20} differs");
     }
     let mut copy = |source: &str, target: &str| {
@@ -135,7 +142,7 @@ fn probe_database(server: &mut Server) {
 fn probe_context(server: &mut Server) {
     let (reply, progress) = call_with_progress(server, "report");
     assert_eq!((&progress["progress"], &progress["total"]), (&json!(1.0), &json!(2.0)));
-    let image = json!([{ "type": "image", "mimeType": "image/png", "data": "UE5H" }]);
+    let image = json!([{ "type": "image", "mimeType": "image/gif", "data": "R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=" }]);
     assert_eq!(reply.0["content"], image);
     wait_for_log(server, "héllo");
 

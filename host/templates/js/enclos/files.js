@@ -22,17 +22,15 @@ export function readBytes(path) {
 }
 
 /**
- * A file's text: UTF-8, UTF-16 with a byte order mark, or else Windows-1252.
  * @param {string} path
+ * @param {string} encoding A name that `TextDecoder` knows.
  */
-export function readText(path) {
-  const bytes = readBytes(path);
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+export function readText(path, encoding = "utf-8") {
+  const [bytes, decoder] = [readBytes(path), new TextDecoder(encoding, { fatal: true })];
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return decoder.decode(bytes);
   } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
+    throw new ToolError(`${path} is not text in ${encoding}`);
   }
 }
 

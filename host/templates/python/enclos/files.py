@@ -1,7 +1,7 @@
 """Paths relative to the mounts. `open` and `pathlib` work on what `locate` gives."""
 
-import codecs
-import encodings.cp1252  # noqa: F401  (a codec cannot be imported during a call)
+# A codec cannot be imported during a call.
+from encodings import cp1252, latin_1, utf_8_sig, utf_16  # noqa: F401
 from pathlib import Path
 
 from .host import ToolError, current
@@ -19,15 +19,12 @@ def locate(path: str) -> Path:
     return _only(path, found)
 
 
-def read_text(path: str) -> str:
-    """A file's text: UTF-8, UTF-16 with a byte order mark, or else Windows-1252."""
-    data = locate(path).read_bytes()
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return codecs.utf_16_decode(data, "strict", True)[0]
+def read_text(path: str, encoding: str = "utf-8-sig") -> str:
+    """A file's text. An encoding that is not imported above needs its own import."""
     try:
-        return data.removeprefix(codecs.BOM_UTF8).decode()
+        return locate(path).read_bytes().decode(encoding)
     except UnicodeDecodeError:
-        return data.decode("cp1252")
+        raise ToolError(f"{path} is not text in {encoding}") from None
 
 
 def write_file(path: str, data: str | bytes) -> Path:
