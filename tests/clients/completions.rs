@@ -17,7 +17,7 @@ fn bash_completes_a_flag_and_a_client() {
                            _enclos enclos "$2" "$1"; echo "${COMPREPLY[*]}""#;
         Finished::of(Command::new("bash").args(["-c", press_tab, &script, command, typed])).ok()
     };
-    assert_eq!(complete("serve", "--allow"), "--allow-host\n");
+    assert_eq!(complete("serve", "--allow"), "--allow-host --allow-origin\n");
     assert_eq!(complete("client-config", "claude"), "claude-desktop claude-code\n");
 }
 

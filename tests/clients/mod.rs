@@ -1,7 +1,10 @@
 //! What clients use besides tools, and the commands that set a client or a shell up.
 
+mod asking;
 mod completions;
 mod config;
+mod conversation;
+mod habits;
 mod notifications;
 mod prompts;
 mod resources;

@@ -1,26 +1,26 @@
 //! What one client can make the server hold.
 
-use super::wire::{PATIENCE, Request, Response, Site};
+use super::wire::{Request, Response, Site, TIMEOUT};
 use crate::support::*;
 use std::{io::Write, time::Duration};
 
-const MOST_BODY: usize = 16 << 20;
+const MAX_BODY: usize = 16 << 20;
 
 #[test]
 fn a_body_is_taken_up_to_the_limit() {
     let site = Site::start(&[]);
-    let mut call = Request::simple_call().with("Content-Length", &MOST_BODY.to_string());
-    call.body += &" ".repeat(MOST_BODY - call.body.len());
+    let mut call = Request::simple_call().with("Content-Length", &MAX_BODY.to_string());
+    call.body += &" ".repeat(MAX_BODY - call.body.len());
     assert_has(site.send(&call).ok(), &["simple"]);
 
-    let announced = Request::simple_call().with("Content-Length", &(MOST_BODY + 1).to_string());
+    let announced = Request::simple_call().with("Content-Length", &(MAX_BODY + 1).to_string());
     let mut response = site.send(&announced);
     assert_eq!(response.status, 413);
     assert_has(response.text(), &["16 MiB"]);
 
     let mut unannounced =
         Request::simple_call().without("Content-Length").with("Transfer-Encoding", "chunked");
-    unannounced.body = format!("{:x}\r\n{}", MOST_BODY + 1, " ".repeat(MOST_BODY + 1));
+    unannounced.body = format!("{:x}\r\n{}", MAX_BODY + 1, " ".repeat(MAX_BODY + 1));
     assert_eq!(site.send(&unannounced).status, 413);
 }
 
@@ -44,7 +44,7 @@ fn connections_over_the_limit_wait_their_turn() {
     assert!(waiting.peek(&mut [0]).is_err());
 
     held.pop();
-    waiting.set_read_timeout(Some(PATIENCE)).unwrap();
+    waiting.set_read_timeout(Some(TIMEOUT)).unwrap();
     assert_eq!(Response::from(waiting).status, 200);
 }
 
@@ -64,4 +64,16 @@ fn sessions_are_bounded_and_do_not_hold_up_stateless_clients() {
 
     site.send(&Request::bare("DELETE", "/mcp").with("Mcp-Session-Id", &first));
     assert_eq!(site.send(&Request::initialize()).status, 200);
+}
+
+#[test]
+fn idle_event_streams_do_not_hold_up_requests() {
+    let site = Site::start(&[]);
+    let in_session =
+        |_| site.send(&Request::get("/mcp").with("Mcp-Session-Id", &site.open_session()));
+    let filter = json!({ "notifications": { "toolsListChanged": true } });
+    let stateless = |_| site.send(&Request::stateless("subscriptions/listen", filter.clone()));
+    let streams = Vec::from_iter((0..150).map(in_session).chain((0..150).map(stateless)));
+    assert!(streams.iter().all(|stream| stream.status == 200));
+    assert_has(site.send(&Request::simple_call()).ok(), &["simple"]);
 }

@@ -4,4 +4,5 @@ mod access;
 mod bounds;
 mod protocol;
 mod stopping;
-mod wire;
+mod tolerance;
+pub mod wire;

@@ -1,6 +1,6 @@
 //! SIGTERM: no new connection, and no request lost.
 
-use super::wire::{PATIENCE, Request, Response, Site};
+use super::wire::{Request, Response, Site, TIMEOUT};
 use crate::support::*;
 use rustix::process::{Pid, Signal, kill_process};
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use std::{io::Write, net::TcpStream};
 
 fn terminate(site: &Site) {
     kill_process(Pid::from_raw(site.process.pid() as i32).unwrap(), Signal::TERM).unwrap();
-    eventually(PATIENCE, "the port closes", || TcpStream::connect(&site.address).is_err());
+    eventually(TIMEOUT, "the port closes", || TcpStream::connect(&site.address).is_err());
 }
 
 #[track_caller]

@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use std::process::Command;
 use std::time::Duration;
 
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Site {
     pub process: Server,
@@ -29,7 +29,7 @@ impl Site {
     pub fn launch(command: &mut Command) -> Self {
         let process = Server::spawn(command, Era::Stateless, json!({}));
         let mut address = None;
-        eventually(PATIENCE, "the server listens", || {
+        eventually(TIMEOUT, "the server listens", || {
             let log = process.stderr();
             assert_lacks(&log, &["error:"]);
             address = log
@@ -38,7 +38,7 @@ impl Site {
             address.is_some()
         });
         let site = Self { process, address: address.unwrap() };
-        eventually(PATIENCE, "the server is ready", || {
+        eventually(TIMEOUT, "the server is ready", || {
             site.send(&Request::get("/healthz")).status == 200
         });
         site
@@ -46,7 +46,7 @@ impl Site {
 
     pub fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         stream
     }
 
@@ -59,8 +59,12 @@ impl Site {
 
     /// Shakes hands in the `initialize` era, and gives the session's id.
     pub fn open_session(&self) -> String {
-        let mut response = self.send(&Request::initialize());
-        assert_eq!(response.result()["protocolVersion"], "2025-11-25");
+        self.open(&Request::initialize())
+    }
+
+    pub fn open(&self, initialize: &Request) -> String {
+        let mut response = self.send(initialize);
+        assert_has(&initialize.body, &[response.result()["protocolVersion"].as_str().unwrap()]);
         let session = response.header("mcp-session-id").unwrap().to_owned();
         let initialized =
             Request::in_session(&session, json!({ "method": "notifications/initialized" }));
@@ -116,7 +120,11 @@ impl Request {
     }
 
     pub fn initialize() -> Self {
-        let params = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
+        Self::initialize_as("2025-11-25", json!({}))
+    }
+
+    pub fn initialize_as(version: &str, capabilities: Value) -> Self {
+        let params = json!({ "protocolVersion": version, "capabilities": capabilities, "clientInfo": { "name": "test", "version": "1" } });
         Self::message(json!({ "id": 1, "method": "initialize", "params": params }))
     }
 
@@ -126,9 +134,13 @@ impl Request {
             .with("Mcp-Protocol-Version", "2025-11-25")
     }
 
-    pub fn stateless(method: &str, mut params: Value) -> Self {
+    pub fn stateless(method: &str, params: Value) -> Self {
+        Self::stateless_as(method, params, json!({}))
+    }
+
+    pub fn stateless_as(method: &str, mut params: Value, capabilities: Value) -> Self {
         params["_meta"]["io.modelcontextprotocol/protocolVersion"] = "2026-07-28".into();
-        params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+        params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = capabilities;
         let request = Self::message(json!({ "id": 1, "method": method, "params": params }));
         let request = request.with("Mcp-Protocol-Version", "2026-07-28").with("Mcp-Method", method);
         params["name"]
@@ -140,6 +152,10 @@ impl Request {
     /// A call whose text starts with "This is a simple".
     pub fn simple_call() -> Self {
         Self::stateless("tools/call", json!({ "name": "test_simple_text" }))
+    }
+
+    pub fn at(self, path: &str) -> Self {
+        Self { line: self.line.replace("/mcp", path), ..self }
     }
 
     pub fn without(mut self, name: &str) -> Self {
@@ -202,16 +218,27 @@ impl Response {
                     return Some(serde_json::from_str(data).unwrap());
                 }
             }
-            let mut size = String::new();
-            self.stream.read_line(&mut size).unwrap();
-            let size = usize::from_str_radix(size.trim(), 16).expect("the stream was cut off");
-            let mut chunk = vec![0; size + "\r\n".len()];
-            self.stream.read_exact(&mut chunk).unwrap();
-            if size == 0 {
+            if !self.read_chunk() {
                 return None;
             }
-            self.unparsed.extend(&chunk[..size]);
         }
+    }
+
+    /// An event stream as it was sent, to its end.
+    pub fn events(&mut self) -> String {
+        while self.read_chunk() {}
+        String::from_utf8(std::mem::take(&mut self.unparsed)).unwrap()
+    }
+
+    /// False for the last.
+    fn read_chunk(&mut self) -> bool {
+        let mut size = String::new();
+        self.stream.read_line(&mut size).unwrap();
+        let size = usize::from_str_radix(size.trim(), 16).expect("the stream was cut off");
+        let mut chunk = vec![0; size + "\r\n".len()];
+        self.stream.read_exact(&mut chunk).unwrap();
+        self.unparsed.extend(&chunk[..size]);
+        size > 0
     }
 
     #[track_caller]

@@ -103,7 +103,7 @@ impl Pager {
     }
 }
 
-fn split_cursor(reply: String) -> (String, Option<String>) {
+pub fn split_cursor(reply: String) -> (String, Option<String>) {
     if let Some((start, cursor)) = reply.rsplit_once("] To go on, repeat the call with cursor: ") {
         return (start.rsplit_once("\n\n[").unwrap().0.into(), Some(cursor.into()));
     }

@@ -2,5 +2,8 @@
 
 mod arguments;
 mod lifecycle;
+mod memory;
+mod pictures;
 mod roots;
 mod shop;
+mod tolerance;

@@ -111,3 +111,35 @@ fn a_client_that_fails_to_give_its_roots_gets_no_files() {
     );
     assert_has(server.reply(id).error(), &["did not give its roots"]);
 }
+
+#[test]
+fn a_root_may_be_a_bare_path_but_not_a_relative_or_remote_one() {
+    let scratch = Scratch::new();
+    let mut server = start(Era::Stateless, &scratch, &["--roots"], with_roots());
+    let folder = scratch.mkdir("mount/100%25 #1?");
+    let file = scratch.write("mount/100%25 #1?/file", "text");
+    scratch.mkdir("mount/100%25 ");
+    let encoded =
+        folder.replace('%', "%25").replace(' ', "%20").replace('#', "%23").replace('?', "%3F");
+    for (uri, is_root) in [
+        (folder.clone(), true),
+        (format!("file://{encoded}"), true),
+        (format!("FILE://localhost{encoded}/"), true),
+        (format!("file:{encoded}"), true),
+        (format!("file://{folder}"), true),
+        (format!("file://other.example{encoded}"), false),
+        (format!("https://localhost{encoded}"), false),
+        ("../../../../../../../..".into(), false),
+        (String::new(), false),
+    ] {
+        let arguments = json!({ "steps": [["read", file]] });
+        let responses = json!({ "roots": { "roots": [{ "uri": uri }] } });
+        let call =
+            json!({ "name": "as_reader", "arguments": arguments, "inputResponses": responses });
+        assert_eq!(
+            Reply(server.result("tools/call", call)).json()[0]["ok"] == "text",
+            is_root,
+            "{uri}"
+        );
+    }
+}

@@ -2,8 +2,9 @@ use super::{logging, startup};
 use crate::config::{Config, Grants};
 use crate::mcp::{self, http::Endpoint};
 use crate::os::process::close_on_signals;
+use crate::sandbox::Cache;
 use anyhow::{Result, ensure};
-use std::{io::IsTerminal, path::PathBuf};
+use std::{io::IsTerminal, path::PathBuf, sync::Arc};
 use tokio_util::task::TaskTracker;
 
 #[derive(clap::Args)]
@@ -39,8 +40,12 @@ impl Serve {
         let endpoint = self
             .http
             .as_deref()
-            .map(|address| Endpoint::bind(address, &self.allow_host))
+            .map(|address| Endpoint::bind(address, &self.allow_host, &config.http))
             .transpose()?;
+
+        // Replicas on one machine accept each other's questions through this folder.
+        let cache = endpoint.as_ref().map(|_| Cache::open());
+        let shared = cache.and_then(|cache| Some(cache.directory()?.join("questions")));
 
         // One client is served fastest by one thread, which never has to wake another.
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -75,6 +80,7 @@ impl Serve {
             let server = mcp::Server {
                 catalog: catalog.clone(),
                 dispatcher,
+                states: Arc::new(mcp::States::new(shared)),
                 asks_for_roots,
                 closing,
                 busy: TaskTracker::new(),

@@ -1,7 +1,8 @@
 //! Tells clients of reloaded plugins and changed resources. Each era has its own way.
 
+use super::error::Error;
 use super::handler::Handler;
-use super::relay::{Context, Failed, is_stateless};
+use super::relay::{Context, is_stateless};
 use crate::dispatch::Caller;
 use parking_lot::Mutex;
 use rmcp::model::{ResourceUpdatedNotificationParam, SubscriptionFilter};
@@ -87,15 +88,15 @@ impl Watcher {
 }
 
 impl Handler {
-    pub async fn subscribe_by_request(&self, uri: &str, context: &Context) -> Result<(), Failed> {
+    pub async fn subscribe_by_request(&self, uri: &str, context: &Context) -> Result<(), Error> {
         if self.offer(context).await?.resource(uri).is_none() {
-            return Err(Failed::Unknown("No such resource.".into()));
+            return Err(Error::Unknown("No such resource.".into()));
         }
         let ended = self.subscriptions.ended.child_token();
         {
             let mut by_uri = self.subscriptions.by_uri.lock();
             if by_uri.len() >= MAX_SUBSCRIPTIONS && !by_uri.contains_key(uri) {
-                return Err(Failed::refused(format!(
+                return Err(Error::refused(format!(
                     "A client may subscribe to {MAX_SUBSCRIPTIONS} resources."
                 )));
             }

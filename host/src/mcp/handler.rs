@@ -2,9 +2,12 @@
 
 use super::Server;
 use super::changes::Subscriptions;
-use super::relay::{self, Context, Failed, typed};
+use super::error::{Error, typed};
+use super::questions::Request;
+use super::relay::{self, Context};
 use super::roots::Roots;
 use crate::catalog::{Item, Offer};
+use crate::dispatch::Caller;
 use parking_lot::Mutex;
 use rmcp::model::*;
 use rmcp::service::{NotificationContext, SubscriptionContext};
@@ -35,14 +38,14 @@ impl Handler {
     }
 
     /// Waits for the plugins to load.
-    pub async fn offer(&self, context: &Context) -> Result<Arc<Offer>, Failed> {
+    pub async fn offer(&self, context: &Context) -> Result<Arc<Offer>, Error> {
         match self.server.catalog.loaded_offer() {
             Some(offer) => Ok(offer),
             None => context
                 .ct
                 .run_until_cancelled(self.server.catalog.offer())
                 .await
-                .ok_or_else(Failed::cancelled),
+                .ok_or_else(Error::cancelled),
         }
     }
 }
@@ -84,21 +87,28 @@ impl ServerHandler for Handler {
     ) -> Result<CallToolResponse, ErrorData> {
         let result = self.guard(async {
             let offer = self.offer(&context).await?;
-            let item = offer.tool(&request.name).map(|tool| &tool.item);
-            let roots = self.roots_for(item, &context, request.input_responses).await?;
-            let arguments = request.arguments.unwrap_or_default();
-            let call =
-                |caller| self.server.dispatcher.call_tool(&offer, &request.name, arguments, caller);
-            let mut result: CallToolResult = typed(self.relay(&context, roots, call).await?)?;
+            let name = &*request.name;
+            let call = Request {
+                method: "tools/call",
+                name,
+                item: offer.tool(name).map(|tool| &tool.item),
+                arguments: request.arguments.unwrap_or_default(),
+                responses: request.input_responses,
+                state: request.request_state,
+            };
+            let attempt = |arguments, caller| {
+                self.server.dispatcher.call_tool(&offer, name, arguments, caller)
+            };
+            let mut result: CallToolResult = typed(self.converse(call, &context, attempt).await?)?;
             result.is_error = Some(false);
             result.content.iter_mut().for_each(|block| relay::fit_to_version(block, &context));
             Ok(result)
         });
         match result.await {
             Ok(result) => Ok(result.into()),
-            Err(Failed::NeedsInput(question)) => Ok((*question).into()),
-            Err(Failed::Call(failure)) => {
-                Ok(CallToolResult::error(vec![ContentBlock::text(failure.message)]).into())
+            Err(Error::InputRequired(question)) => Ok((*question).into()),
+            Err(Error::Call(error)) => {
+                Ok(CallToolResult::error(vec![ContentBlock::text(error.message)]).into())
             }
             Err(other) => Err(other.into()),
         }
@@ -130,9 +140,11 @@ impl ServerHandler for Handler {
         request: ReadResourceRequestParams,
         context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        match self.guard(self.read(&request.uri, request.input_responses, &context)).await {
+        let read =
+            self.read(&request.uri, request.input_responses, request.request_state, &context);
+        match self.guard(read).await {
             Ok(result) => Ok(result.into()),
-            Err(Failed::NeedsInput(question)) => Ok((*question).into()),
+            Err(Error::InputRequired(question)) => Ok((*question).into()),
             Err(other) => Err(other.about_resource(&request.uri)),
         }
     }
@@ -154,13 +166,19 @@ impl ServerHandler for Handler {
     ) -> Result<GetPromptResponse, ErrorData> {
         let result = self.guard(async {
             let offer = self.offer(&context).await?;
-            let item = offer.prompt(&request.name).map(|prompt| &prompt.item);
-            let roots = self.roots_for(item, &context, request.input_responses).await?;
-            let arguments = request.arguments.unwrap_or_default();
-            let get = |caller| {
-                self.server.dispatcher.get_prompt(&offer, &request.name, arguments, caller)
+            let name = &*request.name;
+            let get = Request {
+                method: "prompts/get",
+                name,
+                item: offer.prompt(name).map(|prompt| &prompt.item),
+                arguments: request.arguments.unwrap_or_default(),
+                responses: request.input_responses,
+                state: request.request_state,
             };
-            let mut result: GetPromptResult = typed(self.relay(&context, roots, get).await?)?;
+            let attempt = |arguments, caller| {
+                self.server.dispatcher.get_prompt(&offer, name, arguments, caller)
+            };
+            let mut result: GetPromptResult = typed(self.converse(get, &context, attempt).await?)?;
             result
                 .messages
                 .iter_mut()
@@ -169,7 +187,7 @@ impl ServerHandler for Handler {
         });
         match result.await {
             Ok(result) => Ok(result.into()),
-            Err(Failed::NeedsInput(question)) => Ok((*question).into()),
+            Err(Error::InputRequired(question)) => Ok((*question).into()),
             Err(other) => Err(other.into()),
         }
     }
@@ -195,12 +213,12 @@ impl ServerHandler for Handler {
                 _ => (None, false),
             };
             let item =
-                item.ok_or_else(|| Failed::Unknown("No such prompt or resource template.".into()))?;
+                item.ok_or_else(|| Error::Unknown("No such prompt or resource template.".into()))?;
             let roots = self.roots_without_asking_back(item, &context).await?;
             let ArgumentInfo { name, value, .. } = request.argument;
             let complete =
                 |caller| self.server.dispatcher.complete(item, is_prompt, name, value, caller);
-            typed(self.relay(&context, roots, complete).await?)
+            typed(self.relay(&context).run(Caller { roots, ..Caller::default() }, complete).await?)
         });
         Ok(result.await?)
     }
@@ -216,7 +234,7 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<(), ErrorData> {
         let subscribed = self.guard(self.subscribe_by_request(&request.uri, &context)).await;
-        subscribed.map_err(|failed| failed.about_resource(&request.uri))
+        subscribed.map_err(|error| error.about_resource(&request.uri))
     }
 
     async fn unsubscribe(

@@ -1,7 +1,8 @@
 //! Lists and reads resources.
 
-use super::handler::Handler;
-use super::relay::{Context, Failed, typed};
+use super::error::{Error, typed};
+use super::{handler::Handler, questions::Request, relay::Context};
+use crate::dispatch::Caller;
 use rmcp::model::{InputResponses, ListResourcesResult, ReadResourceResult};
 
 impl Handler {
@@ -9,17 +10,16 @@ impl Handler {
         &self,
         uri: &str,
         responses: Option<InputResponses>,
+        state: Option<String>,
         context: &Context,
-    ) -> Result<ReadResourceResult, Failed> {
+    ) -> Result<ReadResourceResult, Error> {
         let offer = self.offer(context).await?;
         let item = offer.resource(uri).map(|(resource, _)| &resource.item);
-        let roots = self.roots_for(item, context, responses).await?;
-        typed(
-            self.relay(context, roots, |caller| {
-                self.server.dispatcher.read_resource(&offer, uri, caller)
-            })
-            .await?,
-        )
+        let arguments = Default::default();
+        let read =
+            Request { method: "resources/read", name: uri, item, arguments, responses, state };
+        let attempt = |_, caller| self.server.dispatcher.read_resource(&offer, uri, caller);
+        typed(self.converse(read, context, attempt).await?)
     }
 
     /// The first page starts with the fixed resources; then each listable template gives its pages.
@@ -28,7 +28,7 @@ impl Handler {
         &self,
         cursor: Option<String>,
         context: &Context,
-    ) -> Result<ListResourcesResult, Failed> {
+    ) -> Result<ListResourcesResult, Error> {
         let offer = self.offer(context).await?;
         let listable = Vec::from_iter(offer.resources.iter().filter(|resource| resource.listable));
         let fixed = offer
@@ -46,16 +46,13 @@ impl Handler {
                 .map_or((cursor, None), |(position, inner)| (position, Some(inner.into()))),
         };
         let position = position.parse().ok().filter(|position: &usize| *position < listable.len());
-        let position = position
-            .ok_or_else(|| Failed::refused("This cursor did not come from this server."))?;
+        let position =
+            position.ok_or_else(|| Error::refused("This cursor did not come from this server."))?;
         let template = listable[position];
         let roots = self.roots_without_asking_back(&template.item, context).await?;
-        let listed: ListResourcesResult = typed(
-            self.relay(context, roots, |caller| {
-                self.server.dispatcher.page(template, inner, caller)
-            })
-            .await?,
-        )?;
+        let list = |caller| self.server.dispatcher.page(template, inner, caller);
+        let caller = Caller { roots, ..Caller::default() };
+        let listed: ListResourcesResult = typed(self.relay(context).run(caller, list).await?)?;
 
         page.resources.extend(listed.resources);
         page.next_cursor = match listed.next_cursor {

@@ -1,17 +1,19 @@
 //! The client's roots, which only ever narrow the mounts. When in doubt a call sees nothing.
 
+use super::error::{Error, typed};
 use super::handler::Handler;
-use super::relay::{Context, Failed, is_stateless, typed};
+use super::relay::{Context, is_stateless};
 use crate::catalog::Item;
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rmcp::model::{
     InputRequest, InputRequiredResult, InputResponses, ListRootsRequest, ListRootsResult,
 };
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::{path::PathBuf, sync::Arc, time::Duration};
+use url::Url;
 
 const QUESTION: &str = "roots";
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ROOTS: usize = 256;
 
 type Paths = Arc<[PathBuf]>;
@@ -30,7 +32,7 @@ impl Roots {
     }
 
     /// The roots as they are now, from a client of the `initialize` era.
-    pub async fn ask(&self, peer: &rmcp::Peer<rmcp::RoleServer>) -> Result<Paths, Failed> {
+    pub async fn ask(&self, peer: &rmcp::Peer<rmcp::RoleServer>) -> Result<Paths, Error> {
         let mut known = self.known.lock().await;
         let changes = self.changes.load(SeqCst);
         // A client that does not announce changes has to be asked each time.
@@ -41,12 +43,12 @@ impl Roots {
         {
             return Ok(paths.clone());
         }
-        let answer = tokio::time::timeout(PATIENCE, peer.list_roots()).await;
+        let answer = tokio::time::timeout(TIMEOUT, peer.list_roots()).await;
         let answer = answer
             .map_err(|_| "no answer came".to_owned())
             .and_then(|answer| answer.map_err(|error| error.to_string()));
         let answer = answer.map_err(|cause| {
-            Failed::refused(format!(
+            Error::refused(format!(
                 "No file can be reached, as the client did not give its roots: {cause}"
             ))
         })?;
@@ -65,8 +67,8 @@ impl Handler {
         &self,
         item: Option<&Item>,
         context: &Context,
-        responses: Option<InputResponses>,
-    ) -> Result<Option<Paths>, Failed> {
+        responses: &mut InputResponses,
+    ) -> Result<Option<Paths>, Error> {
         if !item.is_some_and(Item::uses_files) || !self.is_bound_by_roots(context) {
             return Ok(None);
         }
@@ -75,19 +77,19 @@ impl Handler {
                 .ct
                 .run_until_cancelled(self.roots.ask(&context.peer))
                 .await
-                .ok_or_else(Failed::cancelled)?
+                .ok_or_else(Error::cancelled)?
                 .map(Some);
         }
-        let Some(answer) = responses.and_then(|mut responses| responses.remove(QUESTION)) else {
+        let Some(answer) = responses.remove(QUESTION) else {
             let question =
                 [(QUESTION.into(), InputRequest::ListRoots(ListRootsRequest::default()))];
-            return Err(Failed::NeedsInput(Box::new(InputRequiredResult::from_input_requests(
+            return Err(Error::InputRequired(Box::new(InputRequiredResult::from_input_requests(
                 question.into(),
             ))));
         };
         let paths = paths(
             &typed(answer)
-                .map_err(|_| Failed::refused("The client's answer is not a list of roots."))?,
+                .map_err(|_| Error::refused("The client's answer is not a list of roots."))?,
         );
         *self.roots.known.lock().await = Some((0, paths.clone()));
         Ok(Some(paths))
@@ -98,9 +100,9 @@ impl Handler {
         &self,
         item: &Item,
         context: &Context,
-    ) -> Result<Option<Paths>, Failed> {
-        match self.roots_for(Some(item), context, None).await {
-            Err(Failed::NeedsInput(_)) => Ok(Some(self.roots.last().await)),
+    ) -> Result<Option<Paths>, Error> {
+        match self.roots_for(Some(item), context, &mut InputResponses::new()).await {
+            Err(Error::InputRequired(_)) => Ok(Some(self.roots.last().await)),
             other => other,
         }
     }
@@ -112,17 +114,35 @@ impl Handler {
 }
 
 /// Whatever is not a local path that exists is left out.
-fn paths(answer: &ListRootsResult) -> Paths {
+pub fn paths(answer: &ListRootsResult) -> Paths {
     let resolve = |uri: &str| {
-        let rest = uri
-            .get(..5)
-            .filter(|scheme| scheme.eq_ignore_ascii_case("file:"))
-            .map(|_| &uri[5..])?;
-        let path = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).unwrap_or(rest);
-        let decoded = percent_decode_str(path.starts_with('/').then_some(path)?).decode_utf8().ok();
-        // Some clients do not encode, and then a `%` in a name is just that.
-        let spellings = decoded.as_deref().into_iter().chain([path]);
-        spellings.filter_map(|path| std::fs::canonicalize(path).ok()).next()
+        // Some clients give a bare path. Some do not encode, and then a `%` in a name is just that.
+        let spellings = [file_path(uri), file_path(&uri.replace('%', "%25")), Some(uri.into())];
+        let mut paths = spellings.into_iter().flatten().filter(|path| path.is_absolute());
+        paths.find_map(|path| path.canonicalize().ok())
     };
     answer.roots.iter().take(MAX_ROOTS).filter_map(|root| resolve(&root.uri)).collect()
+}
+
+fn file_path(uri: &str) -> Option<PathBuf> {
+    // A URL's parser would drop these or cut the path at them, and so name another folder.
+    const IN_NAMES: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'?').add(b'\\');
+    let url = Url::parse(&utf8_percent_encode(uri, IN_NAMES).to_string()).ok()?;
+    // It also reads a missing path as `/`.
+    let has_path = url.path() != "/" || uri.ends_with(":///");
+    (url.scheme() == "file" && has_path).then(|| url.to_file_path().ok())?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::file_path;
+
+    #[test]
+    fn a_uri_never_names_a_wider_folder_than_it_says() {
+        assert_eq!(file_path("file:///a/#b/c?d "), Some("/a/#b/c?d ".into()));
+        assert_eq!(file_path("file:///"), Some("/".into()));
+        for uri in ["file:", "file://", "file://localhost", "http://localhost/a"] {
+            assert_eq!(file_path(uri), None, "{uri}");
+        }
+    }
 }

@@ -5,4 +5,5 @@ pub mod allocator;
 pub mod database;
 pub mod landlock;
 pub mod process;
+pub mod stdio;
 pub mod worker;

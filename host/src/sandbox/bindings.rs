@@ -21,7 +21,7 @@ wasmtime::component::bindgen!({
 
 pub use enclos::plugin::context::Level;
 pub use enclos::plugin::types::{Body, Content, Media, ResourceContents};
-pub use enclos::plugin::{context, database, files, history};
+pub use enclos::plugin::{client, context, database, files, history};
 pub use exports::enclos::plugin::prompts::{Message, Role};
 pub use exports::enclos::plugin::{prompts, resources, tools};
 

@@ -103,6 +103,8 @@ impl Error {
                 ErrorKind::Plugin,
                 "The tool tried to use the network, but plugins have no network.",
             ));
+        } else if error.is::<super::questions::Suspended>() {
+            return Some(Self::cancelled());
         } else {
             return None;
         };

@@ -20,7 +20,7 @@ pub use code::Code;
 pub use error::{Error, ErrorKind};
 pub use limits::{Limits, MAX_REPLY_BYTES};
 pub use program::{Answer, Definitions, Program, Request};
-pub use questions::{Answers, Dialogue, Question, Questions};
+pub use questions::{APPROVE_FIELD, Answers, Dialogue, PLUGIN_KEY_PREFIX, Question, Questions};
 
 use crate::database::Database;
 use crate::mounts::{ChangeSet, Denied, View};

@@ -15,6 +15,7 @@ pub struct Common {
     pub title: Option<&'static str>,
     pub description: &'static str,
     pub needs: &'static [&'static str],
+    pub wants: &'static [&'static str],
 }
 
 pub struct Tool {
@@ -60,6 +61,10 @@ pub fn parse<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
 }
 
 impl Common {
+    fn may_get(&self, need: &str) -> bool {
+        self.needs.contains(&need) || self.wants.contains(&need)
+    }
+
     /// The keys of `more` that are null are left out.
     fn definition(&self, more: Value) -> Value {
         let mut definition = json!({
@@ -67,6 +72,7 @@ impl Common {
             "title": self.title,
             "description": self.description,
             "needs": self.needs,
+            "wants": (!self.wants.is_empty()).then_some(self.wants),
         });
         if let (Value::Object(keys), Value::Object(more)) = (&mut definition, more) {
             keys.extend(more);
@@ -81,7 +87,7 @@ pub struct Exports<P>(PhantomData<P>);
 impl<P: Plugin> tools::Guest for Exports<P> {
     fn describe() -> String {
         describe_all(P::TOOLS, |tool| {
-            let writes = tool.common.needs.contains(&"write");
+            let writes = tool.common.may_get("write");
             let hints =
                 json!({ "destructiveHint": !tool.additive, "idempotentHint": tool.idempotent });
             tool.common.definition(json!({
@@ -207,7 +213,7 @@ impl<P: Plugin> Exports<P> {
         let item = items.iter().find(|item| common(item).name == name);
         let item = item.ok_or_else(|| format!("this plugin has no `{name}`"))?;
         if P::WORKING_DIRECTORY
-            && common(item).needs.iter().any(|need| *need != "database")
+            && (common(item).may_get("read") || common(item).may_get("write"))
             && let Some(mount) = crate::context::mounts().first()
         {
             // If the mount has gone, the tool's own file operations will say so.

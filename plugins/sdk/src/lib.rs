@@ -23,6 +23,7 @@
 //! In the sandbox, relative paths start at the first mount. Outside it the functions are ordinary
 //! ones, and [`testing`] stands in for the host.
 
+pub mod client;
 pub mod context;
 pub mod database;
 #[doc(hidden)]
@@ -48,7 +49,8 @@ pub use {schemars, serde, serde_json};
 ///
 /// | Option | Meaning |
 /// | --- | --- |
-/// | `needs = "read, write, database"` | what a call gets; by default, nothing |
+/// | `needs = "read, write, database"` | what a call gets; by default, nothing. Also `history`, `ask` and `sample` |
+/// | `wants = "…"` | like `needs`, but the tool is listed without them |
 /// | `takes_turns` | never runs at the same time as another tool that says so |
 /// | `idempotent`, `additive` | hints for a tool that writes: repeating is harmless; it destroys nothing |
 /// | `name = "…"`, `title = "…"` | the name if not the function's; a title for people |
@@ -67,13 +69,13 @@ pub use enclos_sdk_macros::tool;
 /// | `list = function` | a `fn(Option<String>) -> Result<Page>` that enumerates a template |
 /// | `complete = function` | a `fn(argument: &str, typed: &str) -> Result<Vec<String>>` |
 /// | `with_tool = "…"` | withdraw it whenever this tool of the plugin is withdrawn |
-/// | `needs`, `name`, `title` | as for a [`tool`] |
+/// | `needs`, `wants`, `name`, `title` | as for a [`tool`] |
 pub use enclos_sdk_macros::resource;
 
 /// Makes a function a prompt.
 ///
 /// It takes an [`arguments`] struct of strings or nothing, and returns an [`IntoMessages`].
-/// The options are `needs`, `name`, `title` and `complete`, as for a [`resource`].
+/// The options are `needs`, `wants`, `name`, `title` and `complete`, as for a [`resource`].
 pub use enclos_sdk_macros::prompt;
 
 /// Marks a struct or enum as a tool's input. Doc comments describe its fields to the model,

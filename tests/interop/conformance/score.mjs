@@ -1,5 +1,6 @@
 // Prints one revision's score from the suite's saved results: score.mjs REVISION FOLDER
-// A scenario passes if some check succeeds and none fails or warns, expected or not.
+// A scenario passes if some check succeeds and none fails or warns. It exits with 1 unless
+// all the required ones do.
 import { readFileSync, readdirSync } from "node:fs";
 import { parse } from "yaml";
 
@@ -18,8 +19,9 @@ function report(kind, scenarios) {
   const failing = scenarios.filter((scenario) => !passes(scenario));
   console.log(`${revision}: ${scenarios.length - failing.length} of ${scenarios.length} ${kind} scenarios pass`);
   failing.forEach((scenario) => console.log(`  not ${scenario}`));
+  return failing.length === 0;
 }
 
-report("required", requirements.server);
+if (!report("required", requirements.server)) process.exitCode = 1;
 const unscored = requirements.not_scored.filter(({ leg }) => leg === "server");
 report("unscored", unscored.map(({ scenario }) => scenario));

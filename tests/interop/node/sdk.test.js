@@ -1,9 +1,12 @@
 // The TypeScript SDK, v1 and v2, on both transports. It checks every message against its schemas.
 import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import * as v2 from "@modelcontextprotocol/client";
 import * as v2Stdio from "@modelcontextprotocol/client/stdio";
 import * as v1 from "@modelcontextprotocol/sdk/client/index.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import * as v1Stdio from "@modelcontextprotocol/sdk/client/stdio.js";
 import * as v1Http from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ENCLOS, callEveryTool, serveHttp, workspace } from "./shared.js";
@@ -39,6 +42,24 @@ for (const { name, sdk, version, mode } of CLIENTS) {
       assert.equal((await call("read_query", { query: "delete from commandes" })).isError, true);
       await assert.rejects(call("absent", {}), { code: -32602 });
       assert.deepEqual(errors, []);
+    });
+
+    test(`${name}, on ${transport}, confirms a write`, async (t) => {
+      const { folder, grants } = workspace(t);
+      const options = { capabilities: { elicitation: {} }, ...(mode && { versionNegotiation: { mode } }) };
+      const client = new sdk.Client({ name: "interop", version: "1" }, options);
+      const [path, answers] = [join(folder, "note.md"), [false, true]];
+      client.setRequestHandler(version ? "elicitation/create" : ElicitRequestSchema, ({ params }) => {
+        assert.ok(params.message.includes(path) && !existsSync(path));
+        return { action: "accept", content: { approve: answers.shift() } };
+      });
+      t.after(() => client.close());
+      await client.connect(await open(t, sdk, [...grants, "--confirm"]));
+
+      const write = () => client.callTool({ name: "write_file", arguments: { path, content: "oui" } });
+      assert.equal((await write()).isError, true);
+      assert.equal((await write()).isError, false);
+      assert.equal(readFileSync(path, "utf8"), "oui");
     });
   }
 }

@@ -122,3 +122,16 @@ async def test_the_snippet_from_client_config_runs(enclos, tmp_path, monkeypatch
     script = Script(calls=[("read_text_file", {"path": str(folder / "note.md")})])
     assert await play(script, snippet["enclos"]) == [(False, "déjà payé")]
     assert {"edit_file", "read_document", "read_query"} <= set(script.declared)
+
+
+async def test_the_http_snippet_runs(enclos, demo_url, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINE", "unused")
+    command = [enclos, "client-config", "adk", "--http", demo_url, "--token-env=MINE"]
+    (tmp_path / "snippet.py").write_bytes((await anyio.run_process(command)).stdout)
+    snippet = runpy.run_path(str(tmp_path / "snippet.py"))
+
+    [(failed, tables)] = await play(
+        Script(calls=[("list_tables", {})]), snippet["enclos"]
+    )
+    assert not failed
+    assert "commandes" in tables

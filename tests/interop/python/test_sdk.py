@@ -105,3 +105,20 @@ async def test_roots_are_not_asked_for_without_the_flag(enclos, mode, tmp_path):
     ) as client:
         assert await folders.readable(client) == ["été 100%", "hiver"]
     assert folders.times_asked == 0
+
+
+async def test_a_write_waits_for_the_persons_yes(enclos, mode, tmp_path):
+    note, answers, shown = tmp_path / "note.md", [False, True], []
+
+    async def ask(context, params):
+        assert not note.exists()
+        shown.append(params.message)
+        return types.ElicitResult(action="accept", content={"approve": answers.pop(0)})
+
+    server = stdio(enclos, "--rw", tmp_path, "--confirm", "--no-history")
+    async with Client(server, mode=mode, elicitation_callback=ask) as client:
+        arguments = {"path": "note.md", "content": "oui"}
+        assert (await client.call_tool("write_file", arguments)).is_error
+        assert not (await client.call_tool("write_file", arguments)).is_error
+    assert note.read_text() == "oui"
+    assert [str(note) in message for message in shown] == [True, True]

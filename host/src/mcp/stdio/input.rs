@@ -1,7 +1,6 @@
 //! Splits stdin into lines of bounded length.
 
-use super::streams::Reader;
-use crate::mcp::MOST_REQUEST_BYTES;
+use crate::{mcp::MAX_REQUEST_BYTES, os::stdio::Reader};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 /// How much of each end of an overlong line is kept, to look for its id.
@@ -48,7 +47,7 @@ impl Input {
             let length = length.unwrap_or(available.len());
             self.line.extend_from_slice(&available[..length]);
             self.reader.consume(length);
-            self.is_too_long |= self.line.len() > MOST_REQUEST_BYTES;
+            self.is_too_long |= self.line.len() > MAX_REQUEST_BYTES;
             if self.is_too_long {
                 self.line.drain(END_BYTES..self.line.len() - END_BYTES);
             }

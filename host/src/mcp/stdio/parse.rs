@@ -1,14 +1,13 @@
-//! One line to one message, or to the error that answers it.
+//! One line to its messages, or to the error that answers it.
 
-use crate::mcp::MOST_REQUEST_BYTES;
+use crate::mcp::MAX_REQUEST_BYTES;
+use crate::mcp::wire::{self, INVALID_REQUEST, PARSE_ERROR, error};
 use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, RequestId,
+    CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, ClientRequest, ProtocolVersion,
+    RequestId,
 };
 use serde::Deserialize;
-use serde_json::{Value, json, value::RawValue};
-
-const PARSE_ERROR: i32 = -32700;
-const INVALID_REQUEST: i32 = -32600;
+use serde_json::{Value, value::RawValue};
 
 /// Reading this much cannot overflow on deep nesting.
 #[derive(Deserialize)]
@@ -20,24 +19,34 @@ struct Envelope<'a> {
     params: Option<&'a RawValue>,
 }
 
+pub fn trim(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii()
+}
+
+pub fn batch<'a>(
+    line: &'a [u8],
+    version: Option<&ProtocolVersion>,
+) -> Result<Vec<&'a RawValue>, Value> {
+    let members: Vec<_> = serde_json::from_slice(line).map_err(not_json)?;
+    wire::check_batch(members.len(), version)
+        .map_err(|reason| error(None, INVALID_REQUEST, &reason))?;
+    Ok(members)
+}
+
 /// `None` for what needs no answer: a blank line, or a broken notification or response.
-pub fn message(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
-    if line.is_empty() {
+pub fn message(json: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
+    if json.is_empty() {
         return Ok(None);
     }
-    if line.starts_with(b"[") {
-        return Err(error(
-            None,
-            INVALID_REQUEST,
-            "Send each message as an object on its own line; batches are not supported.",
-        ));
-    }
-    let envelope = serde_json::from_slice::<Envelope>(line);
+    let envelope = serde_json::from_slice::<Envelope>(json);
     if let Some(call) = envelope.as_ref().ok().and_then(tool_call) {
         return Ok(Some(call));
     }
-    match (serde_json::from_slice(line), envelope) {
+    let parsed = serde_json::from_slice(json).and_then(|mut message| {
+        wire::normalize(&mut message);
+        serde_json::from_value(message)
+    });
+    match (parsed, envelope) {
         (Ok(message), _) => Ok(Some(message)),
         (Err(cause), Ok(Envelope { id: Some(id), method: Some(_), .. })) => {
             Err(error(Some(id), INVALID_REQUEST, &format!("Invalid request: {cause}")))
@@ -46,7 +55,7 @@ pub fn message(line: &[u8]) -> Result<Option<ClientJsonRpcMessage>, Value> {
         (Err(cause), _) if cause.is_data() => {
             Err(error(None, INVALID_REQUEST, "This is not a JSON-RPC 2.0 message."))
         }
-        (Err(cause), _) => Err(error(None, PARSE_ERROR, &format!("This is not JSON: {cause}"))),
+        (Err(cause), _) => Err(not_json(cause)),
     }
 }
 
@@ -58,7 +67,8 @@ fn tool_call(envelope: &Envelope) -> Option<ClientJsonRpcMessage> {
     let mut params: CallToolRequestParams = serde_json::from_str(envelope.params?.get()).ok()?;
     let meta = params.meta.take();
     let mut request = CallToolRequest::new(params);
-    if let Some(meta) = meta {
+    if let Some(mut meta) = meta {
+        wire::normalize_meta(&mut meta);
         request.extensions.insert(meta);
     }
     Some(ClientJsonRpcMessage::request(
@@ -67,7 +77,8 @@ fn tool_call(envelope: &Envelope) -> Option<ClientJsonRpcMessage> {
     ))
 }
 
-/// Clients put the id before the parameters or after them. With it, theirs fails and does not hang.
+/// Clients put the id before the parameters or after them. With it, their request fails and does
+/// not hang.
 pub fn too_long(start: &[u8], end: &[u8]) -> Value {
     let (start, end) = (String::from_utf8_lossy(start), String::from_utf8_lossy(end));
     let before = start.split("\"params\"").next().unwrap_or_default();
@@ -79,11 +90,10 @@ pub fn too_long(start: &[u8], end: &[u8]) -> Value {
     error(
         id,
         INVALID_REQUEST,
-        &format!("The request is larger than the limit of {} MiB.", MOST_REQUEST_BYTES >> 20),
+        &format!("The request is larger than the limit of {} MiB.", MAX_REQUEST_BYTES >> 20),
     )
 }
 
-fn error(id: Option<RequestId>, code: i32, message: &str) -> Value {
-    tracing::warn!("refused a line on stdin: {message}");
-    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })
+fn not_json(cause: serde_json::Error) -> Value {
+    error(None, PARSE_ERROR, &format!("This is not JSON: {cause}"))
 }

@@ -1,5 +1,6 @@
 //! Everything that a guest can import.
 
+mod client;
 mod context;
 mod database;
 mod files;
@@ -25,5 +26,6 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     bindings::files::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::database::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::history::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    bindings::client::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     Ok(linker)
 }

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use syn::{Error, Expr, ExprLit, FnArg, ItemFn, Lit, LitStr, Meta, Path, Result, ReturnType};
 use syn::{ext::IdentExt, parse::Parser};
 
-/// The options of one attribute, besides `name`, `title` and `needs`.
+/// The options of one attribute, besides `name`, `title`, `needs` and `wants`.
 pub struct Allowed {
     texts: &'static [&'static str],
     paths: &'static [&'static str],
@@ -22,7 +22,7 @@ pub const RESOURCE: &Allowed = &Allowed {
 };
 pub const PROMPT: &Allowed = &Allowed { texts: &[], paths: &["complete"], flags: &[] };
 
-const COMMON_TEXTS: &[&str] = &["name", "title", "needs"];
+const COMMON_TEXTS: &[&str] = &["name", "title", "needs", "wants"];
 const NEEDS: &[&str] = &["read", "write", "database", "history", "ask", "sample"];
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub struct Declaration {
     pub common: TokenStream,
     pub input: TokenStream,
     pub output: TokenStream,
-    /// Calls the function with a variable named `arguments`.
+    /// Calls the function with a variable named `__arguments`.
     pub invoke: TokenStream,
     texts: HashMap<String, LitStr>,
     paths: HashMap<String, Path>,
@@ -46,14 +46,21 @@ impl Declaration {
 
         let ident = &function.sig.ident;
         let name = declared.texts.get("name").map_or(ident.unraw().to_string(), LitStr::value);
-        let (title, needs) = (declared.text("title"), declared.needs()?);
+        let title = declared.text("title");
+        let (needs, wants) = (declared.needs("needs")?, declared.needs("wants")?);
         let description = documentation(function);
         if description.is_empty() {
             let message = "add a `///` comment: it is the description that the model reads";
             return Err(Error::new(ident.span(), message));
         }
         declared.common = quote! {
-            Common { name: #name, title: #title, description: #description, needs: &[#(#needs),*] }
+            __export::Common {
+                name: #name,
+                title: #title,
+                description: #description,
+                needs: &[#(#needs),*],
+                wants: &[#(#wants),*],
+            }
         };
         Ok(declared)
     }
@@ -109,10 +116,10 @@ impl Declaration {
             ));
         }
         (self.input, self.invoke) = match Vec::from_iter(&signature.inputs)[..] {
-            [] => (quote!(NoArguments), quote!(#ident())),
+            [] => (quote!(__export::NoArguments), quote!(#ident())),
             [FnArg::Typed(argument)] => {
                 let input = &argument.ty;
-                (quote!(#input), quote!(#ident(arguments)))
+                (quote!(#input), quote!(#ident(__arguments)))
             }
             _ => {
                 let message = "take one struct marked `#[arguments]`, or nothing";
@@ -126,8 +133,8 @@ impl Declaration {
         Ok(())
     }
 
-    fn needs(&self) -> Result<Vec<String>> {
-        let Some(text) = self.texts.get("needs") else { return Ok(Vec::new()) };
+    fn needs(&self, key: &str) -> Result<Vec<String>> {
+        let Some(text) = self.texts.get(key) else { return Ok(Vec::new()) };
         let needs: Vec<String> = text.value().split(',').map(|need| need.trim().into()).collect();
         match needs.iter().find(|need| !NEEDS.contains(&need.as_str())) {
             None => Ok(needs),

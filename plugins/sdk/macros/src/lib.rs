@@ -1,7 +1,8 @@
 //! The attribute macros of `enclos-sdk`, which documents them.
 //!
 //! `#[tool]`, `#[resource]` and `#[prompt]` leave the function as it is, so that tests can call it,
-//! and add a type of the same name that carries its definition for `plugin!`.
+//! and add a type of the same name that carries its definition for `plugin!`. The names that
+//! they bring into scope start with `__`, so that none hides one of the author's.
 
 mod declaration;
 
@@ -17,20 +18,20 @@ pub fn tool(options: TokenStream, function: TokenStream) -> TokenStream {
         let Declaration { common, input, output, invoke, .. } = declared;
         let (takes_turns, idempotent) = (declared.flag("takes_turns"), declared.flag("idempotent"));
         let additive = declared.flag("additive");
-        let input_schema = declared.path_or("schema", quote!(schema_of::<#input>));
+        let input_schema = declared.path_or("schema", quote!(__export::schema_of::<#input>));
         Ok(quote! {
             pub const TOOL: ::enclos_sdk::export::Tool = {
-                use ::enclos_sdk::{IntoReply, export::*};
-                Tool {
+                use ::enclos_sdk::export as __export;
+                __export::Tool {
                     common: #common,
                     takes_turns: #takes_turns,
                     idempotent: #idempotent,
                     additive: #additive,
                     input_schema: #input_schema,
-                    output_schema: <#output as IntoReply>::output_schema,
-                    run: |json| {
-                        let arguments: #input = parse(json)?;
-                        IntoReply::into_reply(#invoke)
+                    output_schema: <#output as ::enclos_sdk::IntoReply>::output_schema,
+                    run: |__json| {
+                        let __arguments: #input = __export::parse(__json)?;
+                        ::enclos_sdk::IntoReply::into_reply(#invoke)
                     },
                 }
             };
@@ -48,17 +49,17 @@ pub fn resource(options: TokenStream, function: TokenStream) -> TokenStream {
         let (list, complete) = (declared.path("list"), declared.path("complete"));
         Ok(quote! {
             pub const RESOURCE: ::enclos_sdk::export::Resource = {
-                use ::enclos_sdk::{IntoContents, export::*};
-                Resource {
+                use ::enclos_sdk::export as __export;
+                __export::Resource {
                     common: #common,
                     uri: #uri,
                     mime_type: #mime_type,
                     with_tool: #with_tool,
                     list: #list,
                     complete: #complete,
-                    run: |json| {
-                        let arguments: #input = parse(json)?;
-                        IntoContents::into_contents(#invoke)
+                    run: |__json| {
+                        let __arguments: #input = __export::parse(__json)?;
+                        ::enclos_sdk::IntoContents::into_contents(#invoke)
                     },
                 }
             };
@@ -74,14 +75,14 @@ pub fn prompt(options: TokenStream, function: TokenStream) -> TokenStream {
         let complete = declared.path("complete");
         Ok(quote! {
             pub const PROMPT: ::enclos_sdk::export::Prompt = {
-                use ::enclos_sdk::{IntoMessages, export::*};
-                Prompt {
+                use ::enclos_sdk::export as __export;
+                __export::Prompt {
                     common: #common,
-                    input_schema: schema_of::<#input>,
+                    input_schema: __export::schema_of::<#input>,
                     complete: #complete,
-                    run: |json| {
-                        let arguments: #input = parse(json)?;
-                        IntoMessages::into_messages(#invoke)
+                    run: |__json| {
+                        let __arguments: #input = __export::parse(__json)?;
+                        ::enclos_sdk::IntoMessages::into_messages(#invoke)
                     },
                 }
             };

@@ -11,6 +11,7 @@
 //! # enclos_sdk::Result::<()>::Ok(())
 //! ```
 
+mod client;
 mod context;
 mod database;
 mod files;
@@ -21,6 +22,9 @@ use std::{cell::RefCell, path::Path, rc::Rc};
 
 /// The same paths as in the generated bindings.
 pub(crate) mod host {
+    pub mod client {
+        pub use crate::testing::client::*;
+    }
     pub mod context {
         pub use crate::testing::context::*;
     }
@@ -51,6 +55,7 @@ pub struct Host {
     mounts: Vec<Mount>,
     settings: Option<serde_json::Value>,
     databases: Vec<(String, Answerer)>,
+    answers: Vec<(String, serde_json::Value)>,
 }
 
 impl Host {
@@ -75,6 +80,13 @@ impl Host {
         answer: impl Fn(&str, &[Value]) -> Answer + 'static,
     ) -> Self {
         self.databases.push((name.into(), Rc::new(answer)));
+        self
+    }
+
+    /// The client's answer to the question `key`: a form's fields, null to decline it, or the
+    /// model's text.
+    pub fn answer(mut self, key: &str, answer: serde_json::Value) -> Self {
+        self.answers.push((key.into(), answer));
         self
     }
 

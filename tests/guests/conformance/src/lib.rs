@@ -2,6 +2,7 @@
 //! texts are the suite's; the rest serves the project's own protocol tests.
 
 mod prompts;
+mod questions;
 mod resources;
 mod tools;
 
@@ -21,6 +22,21 @@ enclos_sdk::plugin! {
         tools::test_custom_header,
         tools::json_schema_2020_12_tool,
         tools::wait,
+        tools::show,
+        questions::test_sampling,
+        questions::test_elicitation,
+        questions::test_elicitation_sep1034_defaults,
+        questions::test_elicitation_sep1330_enums,
+        questions::test_input_required_result_elicitation,
+        questions::test_streaming_elicitation,
+        questions::test_input_required_result_sampling,
+        questions::test_missing_capability,
+        questions::test_input_required_result_list_roots,
+        questions::test_input_required_result_request_state,
+        questions::test_input_required_result_tampered_state,
+        questions::test_input_required_result_multiple_inputs,
+        questions::test_input_required_result_multi_round,
+        questions::test_input_required_result_capabilities,
     ],
     resources: [
         resources::static_text,
@@ -34,5 +50,6 @@ enclos_sdk::plugin! {
         prompts::test_prompt_with_arguments,
         prompts::test_prompt_with_embedded_resource,
         prompts::test_prompt_with_image,
+        questions::test_input_required_result_prompt,
     ],
 }

@@ -145,3 +145,27 @@ pub fn wait(args: Wait) -> String {
     sleep(Duration::from_millis(args.ms));
     "Waited.".into()
 }
+
+#[arguments]
+pub struct Show {
+    /// `image`, `audio` or `embedded`. Anything else sends `raw`.
+    form: String,
+    mime_type: String,
+    bytes: Vec<u8>,
+    /// How many zeros follow the bytes.
+    padding: usize,
+    /// A block, as JSON.
+    raw: String,
+}
+
+/// Answer with any bytes under any type.
+#[tool]
+pub fn show(Show { form, mime_type, mut bytes, padding, raw }: Show) -> Content {
+    bytes.resize(bytes.len() + padding, 0);
+    match &*form {
+        "image" => Content::image(&mime_type, bytes),
+        "audio" => Content::audio(&mime_type, bytes),
+        "embedded" => Content::resource("test://shown", Contents::blob(&mime_type, bytes)),
+        _ => Content::Json(raw),
+    }
+}
