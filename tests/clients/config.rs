@@ -158,3 +158,96 @@ fn a_path_that_the_client_would_expand_gets_a_warning() {
     assert_has(notes("vscode"), &["warning", "${HOME}"]);
     assert_lacks(notes("codex"), &["warning"]);
 }
+
+/// The server's entry in a client's settings. For ADK, the text.
+fn entry(scratch: &Scratch, client: &str, args: &[&str]) -> Value {
+    let snippet = Finished::of(&mut configure(scratch, client, args)).ok();
+    match client {
+        "claude-code" => serde_json::from_str(&shlex::split(&snippet).unwrap()[4]).unwrap(),
+        "codex" => toml::from_str::<Value>(&snippet).unwrap()["mcp_servers"]["enclos"].take(),
+        "adk" => snippet.into(),
+        "vscode" => serde_json::from_str::<Value>(&snippet).unwrap()["servers"]["enclos"].take(),
+        _ => serde_json::from_str::<Value>(&snippet).unwrap()["mcpServers"]["enclos"].take(),
+    }
+}
+
+#[test]
+fn roots_and_the_shells_own_folders_are_passed_on() {
+    let scratch = Scratch::new();
+    assert_eq!(words(&scratch, "cursor", &[".", "--roots"]).last().unwrap(), "--roots");
+    let cache = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
+    for client in ["claude-desktop", "codex"] {
+        assert_eq!(entry(&scratch, client, &[])["env"]["XDG_CACHE_HOME"], cache);
+    }
+}
+
+#[test]
+fn the_client_waits_longer_than_the_slowest_call_may_take() {
+    let scratch = Scratch::new();
+    scratch.write("enclos.toml", "version = 1\n[plugins.documents]\nlimits.timeout = \"5m\"");
+    let slow = ["--config", "enclos.toml"];
+    assert_eq!(entry(&scratch, "codex", &slow)["tool_timeout_sec"], 350);
+    assert_eq!(entry(&scratch, "gemini", &slow)["timeout"], 350_000);
+    assert_has(entry(&scratch, "adk", &slow).as_str().unwrap(), &["timeout=350,"]);
+    assert_has(
+        Finished::of(&mut configure(&scratch, "cursor", &slow)).stderr,
+        &["warning", "a minute"],
+    );
+    assert_eq!(entry(&scratch, "codex", &["--confirm"])["tool_timeout_sec"], 660);
+}
+
+#[test]
+fn the_http_form_names_the_url_and_the_tokens_variable() {
+    let scratch = Scratch::new();
+    let url = "https://mcp.example.com/mcp";
+    let remote = |client| {
+        entry(&scratch, client, &["--http", "https://mcp.example.com", "--token-env", "MINE"])
+    };
+    let bearer = |reference: &str| json!({ "Authorization": format!("Bearer {reference}") });
+    assert_eq!(remote("cursor"), json!({ "url": url, "headers": bearer("${env:MINE}") }));
+    assert_eq!(
+        remote("vscode"),
+        json!({ "type": "http", "url": url, "headers": bearer("${env:MINE}") })
+    );
+    assert_eq!(
+        remote("gemini"),
+        json!({ "httpUrl": url, "headers": bearer("${MINE}"), "timeout": 60_000 })
+    );
+    assert_eq!(
+        remote("claude-code"),
+        json!({ "type": "http", "url": url, "headers": bearer("${MINE}"), "timeout": 60_000 })
+    );
+    assert_eq!(
+        (&remote("codex")["url"], &remote("codex")["bearer_token_env_var"]),
+        (&json!(url), &json!("MINE"))
+    );
+    assert_has(
+        remote("adk").as_str().unwrap(),
+        &["StreamableHTTPConnectionParams(", url, "os.environ[\"MINE\"]"],
+    );
+
+    let local = [".", "--http", "127.0.0.1:8080"];
+    assert_eq!(entry(&scratch, "cursor", &local), json!({ "url": "http://127.0.0.1:8080/mcp" }));
+    let finished =
+        Finished::of(configure(&scratch, "cursor", &local).env("ENCLOS_TOKEN", "s3cret"));
+    assert_has(&finished.stderr, &[&format!("serve --dir {} --http 127.0.0.1:8080", scratch.root)]);
+    assert_lacks(format!("{finished:?}"), &["s3cret"]);
+    assert_has(finished.ok(), &["${env:ENCLOS_TOKEN}"]);
+
+    let refusal = |client, address| {
+        Finished::of(&mut configure(&scratch, client, &["--http", address])).refused()
+    };
+    assert_has(refusal("claude-desktop", url), &["cannot name a URL"]);
+    for address in ["8080", "ftp://mcp.example.com", "https://ann:hunter2@mcp.example.com"] {
+        assert_has(refusal("cursor", address), &["127.0.0.1:8080"]);
+    }
+}
+
+#[test]
+fn the_compile_cache_is_filled() {
+    let scratch = Scratch::new();
+    scratch.write("one.wasm", constant_component("one", 1));
+    let mut command = configure(&scratch, "cursor", &["--no-builtins", "--plugin", "one.wasm"]);
+    Finished::of(command.env("XDG_CACHE_HOME", scratch.path("cache"))).ok();
+    assert!(matches!(&scratch.names("cache/enclos")[..], [only] if only.ends_with(".cwasm")));
+}
