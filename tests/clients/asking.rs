@@ -246,3 +246,13 @@ fn progress_only_grows_and_a_cancelled_call_withdraws_its_question() {
     assert_eq!(withdrawn["params"]["requestId"], question["id"]);
     assert_lacks(server.stderr(), &["crashed"]);
 }
+
+#[test]
+fn open_questions_leave_connections_for_their_answers() {
+    let scratch = Scratch::new();
+    let mut client = start(EVERY_WAY[2], &scratch, "", &[], forms());
+    let plan = json!([{ "ask": [form("who", "Who?")] }]);
+    let mut open = Vec::from_iter((0..260).map(|_| steps(&mut client, plan.clone())));
+    let answered = client.answer(open.pop().unwrap(), accept(json!({ "name": "Aline" })));
+    assert_has(answered.reply().ok(), &["Aline"]);
+}

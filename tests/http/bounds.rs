@@ -34,7 +34,7 @@ fn a_client_that_stalls_loses_its_connection() {
 }
 
 #[test]
-fn connections_over_the_limit_wait_their_turn() {
+fn connections_over_the_limit_wait() {
     let site = Site::start(&[]);
     let health = Request::get("/healthz");
     let mut held = Vec::from_iter((0..256).map(|_| site.send(&health)));

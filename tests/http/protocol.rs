@@ -49,7 +49,7 @@ fn a_session_has_its_own_log_level_and_ends_on_delete() {
     assert_eq!(call(&quiet).status, 404);
 }
 
-/// With room for one call, the next runs only if the first has really stopped.
+/// With one slot, the next runs only if the first has really stopped.
 fn assert_cancels(cancel: impl FnOnce(&Site)) {
     let scratch = Scratch::new();
     let site = Site::start(&["--max-calls", "1", "--audit", &scratch.path("audit.jsonl")]);

@@ -6,7 +6,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// Further ones wait in the kernel's queue.
 pub const MAX_CONNECTIONS: usize = 256;
-/// Streams of notifications stay open for hours, so they are counted apart.
+/// A stream of notifications, or one that waits for a person, stays open long and is counted apart.
 const MAX_LISTENERS: usize = 1024;
 
 pub struct Slots {

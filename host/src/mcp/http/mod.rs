@@ -11,13 +11,14 @@ mod sessions;
 mod tokens;
 
 pub(super) use accept::Format;
+pub(super) use connections::Slot;
 pub use endpoint::Endpoint;
 pub use tokens::TOKEN_VARIABLE;
 pub(super) use tokens::Token;
 
 use super::Server;
 use anyhow::Result;
-use connections::{MAX_CONNECTIONS, Slot, Slots};
+use connections::{MAX_CONNECTIONS, Slots};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;

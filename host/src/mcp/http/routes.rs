@@ -24,7 +24,7 @@ impl Routes {
         Self { protocol: Arc::new(Protocol::new(server.clone())), origins, tokens, server }
     }
 
-    pub async fn answer(&self, request: Request<Incoming>, slot: &Slot) -> Reply {
+    pub async fn answer(&self, request: Request<Incoming>, slot: &Arc<Slot>) -> Reply {
         let cors = self.origins.cors(request.headers());
         let mut reply = self.route(request, slot).await;
         reply.headers_mut().extend(cors);
@@ -34,7 +34,7 @@ impl Routes {
         reply
     }
 
-    async fn route(&self, request: Request<Incoming>, slot: &Slot) -> Reply {
+    async fn route(&self, request: Request<Incoming>, slot: &Arc<Slot>) -> Reply {
         let (mut head, body) = request.into_parts();
         let path = head.uri.path().trim_end_matches('/');
         // Probes carry no token, and this tells them nothing else.
@@ -56,6 +56,7 @@ impl Routes {
         if path != "/mcp" {
             return plain(StatusCode::NOT_FOUND, "MCP is at /mcp");
         }
+        head.extensions.insert(Arc::downgrade(slot));
         match receive(body).await {
             Ok(body) => self.protocol.answer(head, body, slot).await,
             Err((status, reason)) => plain(status, &reason),

@@ -9,8 +9,9 @@ mod state;
 
 pub use state::States;
 
-use super::error::Error;
+use super::error::{Error, typed};
 use super::handler::Handler;
+use super::http::Slot;
 use super::relay::{self, Context, is_stateless};
 use crate::catalog::Item;
 use crate::dispatch::{self, Caller};
@@ -20,7 +21,7 @@ use rmcp::model::{InputRequests, InputRequiredResult, InputResponses};
 use rmcp::service::PeerRequestOptions;
 use serde_json::{Map, Value, json};
 use state::State;
-use std::time::Duration;
+use std::{sync::Weak, time::Duration};
 
 /// How long a person has to answer.
 pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(10 * 60);
@@ -167,8 +168,12 @@ impl Handler {
         question: &Question,
         context: &Context,
     ) -> Result<Result<Value, String>, Error> {
+        // The answer comes on another connection, which must not have to wait for this one.
+        if let Some(slot) = relay::from_http(context).and_then(Weak::<Slot>::upgrade) {
+            slot.become_listener();
+        }
         let request = messages::request(question)?;
-        let request = super::error::typed(json!(request))?;
+        let request = typed(json!(request))?;
         let sent = context.peer.send_cancellable_request(request, PeerRequestOptions::no_options());
         let mut sent = sent.await.map_err(|_| Error::cancelled())?;
         let outcome = tokio::select! {
