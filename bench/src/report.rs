@@ -78,13 +78,14 @@ pub fn heading(setup: &Setup) -> Result<()> {
         versions.push(output(&mut setup.enclos("--version", &[]))?);
     }
     for registry in ["crates", "npm", "pypi"] {
-        let installed = fs::read_to_string(format!("{}/{registry}.installed", setup.cache))?;
+        // The row `servers` alone installs only what comes from npm.
+        let installed = fs::read_to_string(format!("{}/{registry}.installed", setup.cache));
+        let installed = installed.unwrap_or_default();
         versions.extend(installed.split_whitespace().map(|package| format!("`{package}`")));
     }
     versions.push(format!("Node {}", output(&mut setup.command("node", &["--version"]))?));
-    versions.push(output(
-        &mut setup.command(&format!("{}/python/bin/python", setup.cache), &["--version"]),
-    )?);
+    let python = format!("{}/python/bin/python", setup.cache);
+    versions.extend(output(&mut setup.command(&python, &["--version"])).ok());
     println!("{}.\n", Vec::from_iter(versions.iter().map(|version| version.trim())).join(", "));
     println!("| Work | Server | Runs | Median | p99 | enclos ÷ this | Target | Met |");
     println!("| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |");

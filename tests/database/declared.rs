@@ -7,6 +7,7 @@ on_every_engine!(
     a_declared_query_is_a_tool_with_bound_parameters,
     declared_queries_can_be_offered_alone,
     declared_sql_is_checked_at_start_up,
+    parameters_can_be_null_and_keep_their_type,
 );
 
 const FIND_ORDERS: &str = r#"
@@ -83,4 +84,48 @@ fn declared_sql_is_checked_at_start_up(engine: Engine) {
     }
     // Checking runs nothing, or this would never end.
     assert_has(check(&format!("{ENDLESS} where a.n > $1 or true")).ok(), &["one_order"]);
+}
+
+fn parameters_can_be_null_and_keep_their_type(engine: Engine) {
+    let shop = Shop::new(
+        engine,
+        "ALTER TABLE orders ADD day date; UPDATE orders SET day = '2026-03-01' WHERE id = 106",
+    );
+    let queries = r#"
+        [queries.halve]
+        database = "shop"
+        description = "Halves"
+        sql = "select $1 / 2, coalesce($2, 5.0) / 2"
+        params = [{ name = "n", type = "number" }, { name = "m", type = "number", nullable = true }]
+
+        [queries.find]
+        database = "shop"
+        description = "Orders"
+        sql = """select id from orders where ($1 is null or customer_id = $1) and ($2 is null or status = $2)
+            and ($3 is null or day = $3) and ($4 is null or $4 = (total > 20)) order by id"""
+        params = [
+            { name = "customer", type = "integer", nullable = true },
+            { name = "status", type = "string", nullable = true, enum = ["new", "sent"], default = "new" },
+            { name = "day", type = "string", nullable = true },
+            { name = "large", type = "boolean", nullable = true },
+        ]"#;
+    let mut server = Server::start(&["--config", &shop.config(queries)]);
+    for (arguments, rows) in [
+        (json!({}), json!([[106], [107]])),
+        (json!({ "status": null, "customer": null }), json!([[105], [106], [107]])),
+        (json!({ "status": null, "customer": 7.0 }), json!([[105], [107]])),
+        (json!({ "customer": 5_000_000_000_i64 }), json!([])),
+        (json!({ "day": "2026-03-01" }), json!([[106]])),
+        (json!({ "large": true }), json!([[107]])),
+    ] {
+        assert_eq!(server.call("find", arguments.clone()).json()["rows"], rows, "{arguments}");
+    }
+    for n in [json!(7), json!(7.0)] {
+        assert_eq!(
+            server.call("halve", json!({ "n": n, "m": n })).json()["rows"],
+            json!([[3.5, 3.5]])
+        );
+    }
+    assert_eq!(server.call("halve", json!({ "n": 7 })).json()["rows"], json!([[3.5, 2.5]]));
+    assert_has(server.call("halve", json!({ "n": null })).error(), &["`n`"]);
 }

@@ -138,3 +138,51 @@ fn an_entry_that_would_hide_nothing_stops_the_start() {
         assert_has(run(&["check", "--config", &config]).refused(), &["shop", entry, part]);
     }
 }
+
+#[test]
+fn a_hidden_column_cannot_be_read_by_any_route() {
+    let shop = Shop::new(
+        Engine::Sqlite,
+        "CREATE TABLE clients (id INTEGER PRIMARY KEY, town, email UNIQUE, domain AS (substr(email, 3)));
+        CREATE INDEX by_town ON clients (town); CREATE INDEX by_both ON clients (town, email);
+        CREATE TABLE letters (address REFERENCES clients (email), client REFERENCES clients);
+        CREATE VIEW contacts AS SELECT email FROM clients; CREATE VIEW towns AS SELECT id, town FROM clients NOT INDEXED;
+        CREATE VIRTUAL TABLE finder USING fts5(email, content=clients);
+        INSERT INTO clients VALUES (1, 'Lyon', 'z@b'), (2, 'Nice', 'a@b'); ANALYZE;",
+    );
+    let config = shop.config("hide = ['clients.email']");
+    let mut server = Server::start(&["--config", &config, "--plugin", &guest("guest-database")]);
+    server.assert_refuses(&[
+        "select * from clients",
+        "select id from clients where main.clients.\"EMAIL\" > 'm'",
+        "select id from clients order by email",
+        "select domain from clients",
+        "select id from (select 'a@b' email) join clients using (email)",
+        "select id from (select 'a@b' email) join clients not indexed using (email)",
+        "select id from (select 'b' domain) natural join clients",
+        "select email from clients not indexed natural full join (select 'x' email)",
+        "select count(*) from clients a join clients b using (email)",
+        "select id from clients indexed by sqlite_autoindex_clients_1",
+        "select id from clients indexed by by_both where town = 'Lyon'",
+        "explain select id from (select 'a@b' email) join clients using (email)",
+        "select * from contacts",
+        "select rowid from finder('z')",
+        "select * from sqlite_stat4",
+        "select * from pragma_table_info('clients')",
+    ]);
+    assert_eq!(server.rows("select count(*) from clients"), json!([[2]]));
+    assert_eq!(server.rows("select town from clients where id = 2"), json!([["Nice"]]));
+    assert_eq!(server.rows("select * from towns"), json!([[1, "Lyon"], [2, "Nice"]]));
+    assert_eq!(server.describe("clients").json()["indexes"][0]["name"], "by_town");
+    for reply in [
+        server.describe("clients"),
+        server.describe("letters"),
+        server.call("list_tables", json!({})),
+        server.query("select emial from clients"),
+    ] {
+        assert_has(reply.text(), &["id"]);
+        assert_lacks(reply.text(), &["email", "domain", "by_both", "contacts", "finder"]);
+    }
+    shop.administer("ALTER TABLE clients RENAME email TO mail");
+    assert_has(server.query("select mail from clients").error(), &["matches no column"]);
+}

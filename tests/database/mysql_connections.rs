@@ -101,3 +101,18 @@ fn the_server_stops_working_when_the_call_ends() {
         eventually(Duration::from_secs(seconds), ending, || running() == "0");
     }
 }
+
+#[test]
+#[cfg(unix)]
+#[ignore = "needs MariaDB or MySQL: run `just test-mysql`"]
+fn an_interrupted_command_stops_its_query_before_it_exits() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let shop = Shop::new(Engine::Mysql, "");
+    let mut command = enclos(&["call", "read_query", "query=select benchmark(1e12, md5(rand()))"]);
+    let mut child = command.args(["--db", &shop.location, "--timeout", "5m"]).spawn().unwrap();
+    let running = || shop.sessions("", "info LIKE '%benchmark%'");
+    eventually(Duration::from_secs(120), "the query runs", || running() == "1");
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    child.wait().unwrap();
+    eventually(Duration::from_secs(10), "it stops", || running() == "0");
+}

@@ -181,6 +181,8 @@ fn sqlite_virtual_tables_and_reading_pragmas_run() {
         ("select name from sqlite_master where name = 'orders'", json!("orders")),
         ("PRAGMA user_version", json!(0)),
         ("select sqrt(16) + pow(2, 3) + floor(-1.5) + log(100)", json!(12.0)),
+        ("select median(total) from orders where status regexp '^n.w$'", json!(15.5)),
+        ("select id from customers where unaccent(name) = 'Zoe'", json!(7)),
         ("select ceil(3) || coalesce(sqrt(-1), ln(0), mod(1, 0), exp(null), '?')", json!("3?")),
     ] {
         assert_eq!(server.rows(sql), json!([[value]]), "{sql}");

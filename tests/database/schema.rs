@@ -6,6 +6,7 @@ use crate::support::*;
 on_every_engine!(
     a_table_is_described_in_full,
     views_and_misspellings_are_described,
+    rows_are_counted_where_that_is_cheap,
     a_small_schema_is_listed_with_its_columns,
     two_thousand_tables_are_listed_and_searched,
 );
@@ -78,6 +79,7 @@ fn a_table_is_described_in_full(engine: Engine) {
         "primary_key": ["order_id", "line"],
         "foreign_keys": [{ "columns": ["order_id"], "table": "orders", "references": ["id"] }],
         "indexes": [{ "name": "by_price", "columns": ["price", indexed], "unique": true }],
+        "rows": 0,
     });
     let qualified = shop.quoted(&format!("{schema}.\"order items\""));
     for name in ["order items", "\"order items\"", "Order Items", &qualified] {
@@ -95,6 +97,27 @@ fn views_and_misspellings_are_described(engine: Engine) {
         &[&shop.quoted("did you mean \"order items\"")],
     );
     assert_has(server.describe("orders'); DROP TABLE orders; --").error(), &["no such table"]);
+}
+
+fn rows_are_counted_where_that_is_cheap(engine: Engine) {
+    let shop = Shop::new(
+        engine,
+        &format!(
+            "CREATE VIEW endless AS {ENDLESS};
+            CREATE TABLE large AS SELECT a.n FROM numbers a, numbers b WHERE b.n <= 150; ANALYZE {} large",
+            if engine == Engine::Mysql { "TABLE" } else { "" }
+        ),
+    );
+    let mut server = shop.serve(&[]);
+    let mut counts = |table| {
+        let description = server.describe(table).json();
+        (description["rows"].as_u64(), description["estimated_rows"].as_u64())
+    };
+    assert_eq!((counts("numbers"), counts("endless")), ((Some(1000), None), (None, None)));
+    match counts("large") {
+        exact if engine == Engine::Sqlite => assert_eq!(exact, (Some(150_000), None)),
+        other => assert!(matches!(other, (None, Some(120_000..180_000))), "{other:?}"),
+    }
 }
 
 fn a_small_schema_is_listed_with_its_columns(engine: Engine) {

@@ -31,7 +31,7 @@ impl Catalog {
                 self.config.queries.iter().filter(|query| query.database == database.name())
             {
                 let deadline = Instant::now() + Duration::from_secs(2);
-                match database.check_statement(&query.sql, query.params.len(), deadline).await {
+                match database.check_statement(&query.statement, deadline).await {
                     Ok(()) => {}
                     Err(database::Error::Unavailable(_) | database::Error::Limit(_)) => {
                         tracing::warn!(

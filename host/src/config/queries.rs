@@ -1,5 +1,6 @@
 //! `[queries.NAME]`: SQL that the operator wrote, offered as a tool.
 
+use crate::database::{Declared, ParamType};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -9,7 +10,7 @@ pub struct Query {
     pub origin: String,
     pub database: String,
     pub description: String,
-    pub sql: String,
+    pub statement: Declared,
     pub params: Vec<Param>,
 }
 
@@ -18,30 +19,28 @@ pub struct Query {
 pub struct Param {
     pub name: String,
     #[serde(rename = "type")]
-    kind: Kind,
+    kind: ParamType,
+    #[serde(default)]
+    nullable: bool,
     description: Option<String>,
     default: Option<Value>,
     #[serde(rename = "enum")]
     choices: Option<Vec<Value>>,
 }
 
-#[derive(Clone, Copy, Deserialize, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Kind {
-    String,
-    Integer,
-    Number,
-    Boolean,
-}
-
 impl Param {
+    /// Its type, if it can be null.
+    pub(super) fn nullable_type(&self) -> Option<ParamType> {
+        self.nullable.then_some(self.kind)
+    }
+
     /// What is wrong with it, and the fix.
-    pub(super) fn fault(&self) -> Option<(String, &'static str)> {
+    pub(super) fn mistake(&self) -> Option<(String, &'static str)> {
         let fits = |value: &Value| match self.kind {
-            Kind::String => value.is_string(),
-            Kind::Integer => value.is_i64(),
-            Kind::Number => value.is_number(),
-            Kind::Boolean => value.is_boolean(),
+            ParamType::String => value.is_string(),
+            ParamType::Integer => value.is_i64(),
+            ParamType::Number => value.is_number(),
+            ParamType::Boolean => value.is_boolean(),
         };
         let name = &self.name;
         if name.is_empty()
@@ -77,10 +76,15 @@ impl Param {
 impl Query {
     pub fn input_schema(&self) -> Value {
         let property = |param: &Param| {
+            let null = param.nullable.then_some(Value::Null);
+            let kind = if param.nullable { json!([param.kind, "null"]) } else { json!(param.kind) };
             let keywords = [
-                ("type", Some(json!(param.kind))),
+                ("type", Some(kind)),
                 ("description", param.description.clone().map(Value::from)),
-                ("enum", param.choices.clone().map(Value::from)),
+                (
+                    "enum",
+                    param.choices.clone().map(|choices| choices.into_iter().chain(null).collect()),
+                ),
                 ("default", param.default.clone()),
             ];
             (
@@ -88,7 +92,8 @@ impl Query {
                 keywords.into_iter().filter_map(|(key, value)| Some((key, value?))).collect(),
             )
         };
-        let required = self.params.iter().filter(|param| param.default.is_none());
+        let required =
+            self.params.iter().filter(|param| param.default.is_none() && !param.nullable);
         let mut properties: Map<_, _> = self.params.iter().map(property).collect();
         let cursor = json!({ "type": "string", "description": "From a cut reply, to go on." });
         properties.insert(self.cursor_name(), cursor);
@@ -118,7 +123,9 @@ impl Query {
 
     /// For the `sql` plugin's `declared_query`.
     pub fn settings(&self) -> Value {
-        let params = Vec::from_iter(self.params.iter().map(|param| &param.name));
-        json!({ "sql": self.sql, "params": params, "cursor": self.cursor_name() })
+        let bound = self.statement.bound.iter().map(|place| &self.params[*place]);
+        let params =
+            Vec::from_iter(bound.map(|param| json!({ "name": param.name, "type": param.kind })));
+        json!({ "sql": self.statement.sql, "params": params, "cursor": self.cursor_name() })
     }
 }

@@ -16,6 +16,8 @@ pub(super) trait Engine: Send + Sync {
     /// Opens the database once, at start-up.
     async fn verify(&self, deadline: Instant) -> Result<(), OpenError>;
 
+    async fn close(&self) {}
+
     /// Who is logged in, on an engine that has accounts.
     async fn account(&self, deadline: Instant) -> Result<Option<String>, Error>;
 

@@ -2,6 +2,7 @@
 //!
 //! Dropping a future or a [`Rows`] stops the work behind it.
 
+mod declared;
 mod engine;
 mod error;
 mod hints;
@@ -25,6 +26,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use value::{Batch, MAX_ROW_BYTES, Row};
 
+pub use declared::{Declared, ParamType};
 pub use error::Error;
 pub use rows::Rows;
 pub use source::Source;
@@ -108,6 +110,11 @@ impl Database {
         Ok(())
     }
 
+    /// Before the process exits: waits a moment for what was cancelled to be stopped on its server.
+    pub async fn close(&self) {
+        self.engine.close().await;
+    }
+
     pub fn name(&self) -> &str {
         &self.spec.name
     }
@@ -163,12 +170,11 @@ impl Database {
     /// Whether [`query`](Self::query) would accept the statement. Runs nothing.
     pub async fn check_statement(
         &self,
-        sql: &str,
-        param_count: usize,
+        statement: &Declared,
         deadline: Instant,
     ) -> Result<(), Error> {
-        check_size(sql, &[])?;
-        self.engine.check(sql, param_count, deadline).await
+        check_size(&statement.sql, &[])?;
+        self.engine.check(&statement.sql, statement.bound.len(), deadline).await
     }
 }
 

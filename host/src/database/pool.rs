@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 /// A burst of calls must not keep a crowd of the server's connections.
 const MAX_IDLE_CONNECTIONS: usize = 8;
@@ -57,6 +59,8 @@ pub(super) struct Pool<S: Server> {
     queue: tokio::sync::Mutex<()>,
     returned: Notify,
     closing_spares: AtomicBool,
+    /// The leases that have not been cleaned up yet.
+    leases: TaskTracker,
 }
 
 struct Pooled<S: Server> {
@@ -75,6 +79,7 @@ impl<S: Server> Pool<S> {
             queue: tokio::sync::Mutex::default(),
             returned: Notify::new(),
             closing_spares: AtomicBool::new(false),
+            leases: TaskTracker::new(),
         })
     }
 
@@ -83,6 +88,11 @@ impl<S: Server> Pool<S> {
         let pooled = self.connect(deadline).await?;
         self.idle.lock().push(pooled);
         Ok(())
+    }
+
+    pub async fn close(&self) {
+        self.leases.close();
+        let _ = timeout(RESPONSE_TIMEOUT, self.leases.wait()).await;
     }
 
     /// Waits while the account or the server has all the connections that it may have.
@@ -113,6 +123,7 @@ impl<S: Server> Pool<S> {
             pool: self.clone(),
             pooled: Some(pooled),
             runtime: Handle::current(),
+            token: self.leases.token(),
             deadline,
         };
         if let Some(mut pooled) = self.take_idle() {
@@ -142,8 +153,9 @@ impl<S: Server> Pool<S> {
         idle.pop()
     }
 
-    async fn take_back(&self, pooled: Pooled<S>) {
+    async fn take_back(&self, pooled: Pooled<S>, token: TaskTrackerToken) {
         let ended = timeout(RESPONSE_TIMEOUT, self.server.end(pooled.connection)).await;
+        drop(token);
         let Ok(Some(connection)) = ended else { return };
         {
             let mut idle = self.idle.lock();
@@ -176,6 +188,7 @@ pub(super) struct Lease<S: Server> {
     /// Taken only on drop.
     pooled: Option<Pooled<S>>,
     runtime: Handle,
+    token: TaskTrackerToken,
     pub deadline: Instant,
 }
 
@@ -197,8 +210,8 @@ impl<S: Server> DerefMut for Lease<S> {
 impl<S: Server> Drop for Lease<S> {
     fn drop(&mut self) {
         if let Some(pooled) = self.pooled.take() {
-            let pool = self.pool.clone();
-            self.runtime.spawn(async move { pool.take_back(pooled).await });
+            let (pool, token) = (self.pool.clone(), self.token.clone());
+            self.runtime.spawn(async move { pool.take_back(pooled, token).await });
         }
     }
 }

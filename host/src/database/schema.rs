@@ -3,6 +3,9 @@
 use super::tokens::Syntax;
 use serde::{Deserialize, Serialize};
 
+/// Counting this many rows takes a few hundredths of a second.
+pub const MAX_COUNTED_ROWS: u64 = 100_000;
+
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Table {
     pub name: String,
@@ -45,6 +48,11 @@ pub struct Description {
     pub primary_key: Vec<String>,
     pub foreign_keys: Vec<ForeignKey>,
     pub indexes: Vec<Index>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u64>,
+    /// From the engine's statistics, for a table that is too large to count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub estimated_rows: Option<u64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,6 +80,24 @@ impl Column {
     /// Its name, and its spelling in a query.
     pub fn names(&self) -> (&str, &str) {
         (&self.name, self.sql_name.as_ref().unwrap_or(&self.name))
+    }
+}
+
+/// Counts up to one row more than [`MAX_COUNTED_ROWS`].
+pub fn bounded_count(table: &str) -> String {
+    format!("SELECT count(*) FROM (SELECT 1 FROM {table} LIMIT {}) AS head", MAX_COUNTED_ROWS + 1)
+}
+
+impl Description {
+    /// Whether the statistics leave a chance that counting is cheap.
+    pub fn may_be_small(&self) -> bool {
+        self.estimated_rows.is_none_or(|rows| rows <= MAX_COUNTED_ROWS)
+    }
+
+    /// Takes the answer to [`bounded_count`], which shows any smaller estimate to be out of date.
+    pub fn set_count(&mut self, rows: u64) {
+        (self.rows, self.estimated_rows) =
+            (Some(rows).filter(|rows| *rows <= MAX_COUNTED_ROWS), None);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where a database is, from what the operator typed. No message here repeats a password.
 
 use super::engine::Engine;
-use super::{Spec, mysql, postgres, sqlite};
+use super::{Declared, ParamType, Spec, mysql, postgres, sqlite};
 use anyhow::{Context, Result, bail, ensure};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -31,6 +31,15 @@ impl Source {
     /// Whether `text` is libpq's `key=value` form, and not `NAME=` followed by an address.
     pub fn is_key_value(text: &str) -> bool {
         connection_pairs(text).is_some_and(|pairs| pairs.len() > 1)
+    }
+
+    /// `nullable` has the type of each of the statement's parameters that can be null.
+    pub fn declare(&self, sql: &str, nullable: &[Option<ParamType>]) -> Declared {
+        match self {
+            Self::Postgres(_) => postgres::with_types(sql, nullable),
+            Self::Mysql(_) => mysql::with_types(sql, nullable),
+            Self::Sqlite(_) => Declared { sql: sql.into(), bound: (0..nullable.len()).collect() },
+        }
     }
 
     pub(super) fn open(&self, spec: &Spec, landlock: bool) -> Result<Box<dyn Engine>> {

@@ -10,6 +10,8 @@ pub struct Syntax {
     pub hash_comments: bool,
     /// In strings, not in names.
     pub backslash_escapes: bool,
+    /// `$tag$text$tag$` and `E'text'`.
+    pub postgres_strings: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,6 +19,8 @@ pub enum Kind {
     Word,
     /// A string or a quoted name.
     Quoted,
+    /// A string of a form that is never a name.
+    Literal,
     Comment,
     Symbol,
 }
@@ -32,6 +36,11 @@ impl Token<'_> {
     /// Whether this is the given keyword or symbol.
     pub fn is(&self, text: &str) -> bool {
         self.text.eq_ignore_ascii_case(text)
+    }
+
+    /// The number of a parameter such as `$1`.
+    pub fn parameter(&self) -> Option<usize> {
+        self.text.strip_prefix('$')?.parse().ok().filter(|number| *number > 0)
     }
 
     pub fn end(&self) -> usize {
@@ -75,28 +84,27 @@ impl Syntax {
             [b'-', b'-', ..] => (Kind::Comment, line()),
             [b'#', ..] if self.hash_comments => (Kind::Comment, line()),
             [b'/', b'*', ..] => (Kind::Comment, self.block_comment_length(text.as_bytes())),
-            [b'\'' | b'"' | b'`', ..] => (Kind::Quoted, self.quoted_length(text.as_bytes())),
+            [b'`', ..] => (Kind::Quoted, quoted_length(text.as_bytes(), false)),
+            [b'\'' | b'"', ..] => {
+                (Kind::Quoted, quoted_length(text.as_bytes(), self.backslash_escapes))
+            }
             [b'[', ..] if self.bracketed_names => {
                 (Kind::Quoted, text.find(']').map_or(text.len(), |at| at + 1))
+            }
+            [b'e' | b'E', b'\'', ..] if self.postgres_strings => {
+                (Kind::Literal, 1 + quoted_length(&text.as_bytes()[1..], true))
+            }
+            [b'$', ..]
+                if self.postgres_strings
+                    && let Some(length) = dollar_quoted_length(text) =>
+            {
+                (Kind::Literal, length)
             }
             [first, ..] if is_in_word(*first) => {
                 (Kind::Word, text.bytes().take_while(|byte| is_in_word(*byte)).count())
             }
             _ => (Kind::Symbol, 1),
         })
-    }
-
-    fn quoted_length(&self, text: &[u8]) -> usize {
-        let (quote, mut at) = (text[0], 1);
-        while at < text.len() {
-            at += match text[at..] {
-                [b'\\', ..] if self.backslash_escapes && quote != b'`' => 2,
-                [one, other, ..] if one == quote && other == quote => 2,
-                [one, ..] if one == quote => return at + 1,
-                _ => 1,
-            };
-        }
-        text.len()
     }
 
     fn block_comment_length(&self, text: &[u8]) -> usize {
@@ -110,6 +118,26 @@ impl Syntax {
         }
         at
     }
+}
+
+fn quoted_length(text: &[u8], backslash_escapes: bool) -> usize {
+    let (quote, mut at) = (text[0], 1);
+    while at < text.len() {
+        at += match text[at..] {
+            [b'\\', ..] if backslash_escapes => 2,
+            [one, other, ..] if one == quote && other == quote => 2,
+            [one, ..] if one == quote => return at + 1,
+            _ => 1,
+        };
+    }
+    text.len()
+}
+
+fn dollar_quoted_length(text: &str) -> Option<usize> {
+    let tag = text[1..].bytes().take_while(|byte| *byte != b'$' && is_in_word(*byte)).count();
+    let is_parameter = text[1..].starts_with(|first: char| first.is_ascii_digit());
+    let quote = text.get(..tag + 2).filter(|quote| quote.ends_with('$') && !is_parameter)?;
+    Some(text[quote.len()..].find(quote).map_or(text.len(), |at| at + 2 * quote.len()))
 }
 
 fn is_in_word(byte: u8) -> bool {
@@ -149,6 +177,12 @@ mod tests {
         let unquoted = Vec::from_iter(tokens.iter().map(Token::unquoted));
         assert_eq!(unquoted, ["é_1$", ".", "a';--", "+", "b\"", "c", "d e"]);
         assert_eq!(code(&postgres::SYNTAX, r"a[1]'\'#"), ["a", "[", "1", "]", r"'\'", "#"]);
+    }
+
+    #[test]
+    fn postgres_has_two_more_kinds_of_string() {
+        let strings = ["$1", "$$'$1$$", "$a$ $$ $a$", r"E'\' $1'", "$2", "$b$ open"];
+        assert_eq!(code(&postgres::SYNTAX, &strings.join(" ")), strings);
     }
 
     #[test]

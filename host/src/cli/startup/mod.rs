@@ -40,7 +40,10 @@ pub fn run<T>(
     block_on(threads, async {
         process::survive_file_size_limit()?;
         host.catalog.check_databases().await?;
-        work(host).await
+        let databases = host.catalog.databases.clone();
+        let outcome = work(host).await;
+        futures::future::join_all(databases.iter().map(|database| database.close())).await;
+        outcome
     })
 }
 

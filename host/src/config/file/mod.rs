@@ -144,16 +144,20 @@ impl File {
                         "use the same $N twice in the SQL",
                     )
                 });
-                if let Some((message, help)) = repeated.or_else(|| param.get_ref().fault()) {
+                if let Some((message, help)) = repeated.or_else(|| param.get_ref().mistake()) {
                     return Err(self.text.error(param, message, help));
                 }
             }
+            let nullable =
+                Vec::from_iter(table.params.iter().map(|param| param.get_ref().nullable_type()));
+            let database = databases.iter().find(|spec| spec.name == *table.database.get_ref());
+            let source = &database.expect("the database is required above").source;
             Ok(Query {
                 name: name.to_string(),
                 origin: self.text.origin(&table.sql),
                 database: table.database.to_string(),
                 description: table.description.clone(),
-                sql: table.sql.to_string(),
+                statement: source.declare(table.sql.get_ref(), &nullable),
                 params: table.params.iter().map(|param| param.get_ref().clone()).collect(),
             })
         };

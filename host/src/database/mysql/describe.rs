@@ -19,6 +19,7 @@ struct Found {
     place: Place,
     qualified: String,
     table: Table,
+    estimated_rows: Option<u64>,
 }
 
 pub async fn tables(connection: &mut Connection) -> Result<Vec<Table>, Error> {
@@ -41,18 +42,34 @@ pub async fn table(connection: &mut Connection, typed: &str) -> Result<Descripti
     let primary = indexes.extract_if(.., |index| index.name == "PRIMARY");
     let primary_key = primary.flat_map(|index| index.columns).collect();
     known.retain(|found| found.place == place);
-    Ok(Description { table: known.remove(0).table, primary_key, foreign_keys, indexes })
+    let Found { table, estimated_rows, .. } = known.remove(0);
+    let mut description =
+        Description { table, primary_key, foreign_keys, indexes, rows: None, estimated_rows };
+    if matches!(description.table.kind, Kind::Table) && description.may_be_small() {
+        let sql = schema::bounded_count(&format!(
+            "{}.{}",
+            names::quote(&place.0),
+            names::quote(&place.1)
+        ));
+        let counted = connection.request().exec_first(sql, ()).await;
+        // A table that cannot be read just now can still be described.
+        if let Ok(Some(rows)) = connection.settle(counted) {
+            description.set_count(rows);
+        }
+    }
+    Ok(description)
 }
 
 /// The catalog is slow to join, so its tables are read one by one.
 async fn visible(connection: &mut Connection) -> Result<Vec<Found>, Error> {
     let mut columns = columns(connection).await?;
     let sql = format!(
-        "SELECT table_schema, table_name, table_type, table_comment, DATABASE() \
+        "SELECT table_schema, table_name, table_type, table_comment, DATABASE(), \
+            CAST(table_rows AS CHAR) \
          FROM information_schema.tables WHERE {OF_USERS}"
     );
     let mut tables = Vec::new();
-    for [database, name, kind, comment, current] in select(connection, &sql, None).await? {
+    for [database, name, kind, comment, current, rows] in select(connection, &sql, None).await? {
         let place = (database.unwrap_or_default(), name.unwrap_or_default());
         let Some(columns) = columns.remove(&place) else { continue };
         let (database, name) = &place;
@@ -71,6 +88,7 @@ async fn visible(connection: &mut Connection) -> Result<Vec<Found>, Error> {
         tables.push(Found {
             place,
             qualified,
+            estimated_rows: rows.and_then(|rows| rows.parse().ok()),
             table: Table { name, sql_name, kind, comment, columns },
         });
     }

@@ -8,6 +8,7 @@ mod cursor;
 mod describe;
 mod error;
 mod names;
+mod nulls;
 mod statement;
 mod tls;
 mod url;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 use std::time::Instant;
 use url::Address;
 
+pub use nulls::with_types;
 pub use url::Url;
 
 /// True of every session, since each sets its `sql_mode` and its character set.
@@ -37,6 +39,7 @@ const SYNTAX: Syntax = Syntax {
     line_comment_ends: &['\n'],
     hash_comments: true,
     backslash_escapes: true,
+    postgres_strings: false,
 };
 
 type Lease = pool::Lease<Server>;
@@ -101,6 +104,10 @@ impl Engine for Mysql {
 
     async fn verify(&self, deadline: Instant) -> Result<(), OpenError> {
         self.0.verify(deadline).await
+    }
+
+    async fn close(&self) {
+        self.0.close().await;
     }
 
     async fn account(&self, deadline: Instant) -> Result<Option<String>, Error> {

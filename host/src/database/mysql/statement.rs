@@ -134,13 +134,12 @@ fn render(
         if token.is("?") || token.is(":") && !tokens.get(at + 1).is_some_and(|next| next.is("=")) {
             return Err(Error::Invalid("write parameters as $1, $2 and so on".into()));
         }
-        let number = token.text.strip_prefix('$').and_then(|digits| digits.parse().ok());
-        let Some(number @ 1..) = number else {
+        let Some(number) = token.parameter() else {
             text += token.text;
             continue;
         };
         wanted = wanted.max(number);
-        let Some(param) = params.get::<usize>(number - 1) else { continue };
+        let Some(param) = params.get(number - 1) else { continue };
         // A parameter is sent once for each time that it is used.
         bytes += value::size_of_row(std::slice::from_ref(param));
         if bytes > MAX_ROW_BYTES {

@@ -12,7 +12,8 @@ WITH visible AS (
     SELECT c.oid, c.relispartition, n.nspname || '.' || c.relname AS qualified,
         CASE WHEN pg_table_is_visible(c.oid) THEN c.relname::text
             ELSE n.nspname || '.' || c.relname END AS name,
-        c.oid::regclass::text AS spelling,
+        c.oid::regclass::text AS spelling, c.reltuples,
+        c.relkind IN ('r', 'p', 'm') AND NOT c.relrowsecurity AS is_countable,
         CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p', 'f', 'v', 'm')
@@ -40,6 +41,10 @@ fn outline(more: &str) -> String {
 
 const COLUMN_DETAILS: &str = ", 'nullable', NOT a.attnotnull, 'default', (
     SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (t.oid, a.attnum))";
+
+/// Under row security, the statistics would count rows that the role cannot see.
+const ESTIMATE: &str =
+    "'estimated_rows', CASE WHEN t.is_countable AND t.reltuples > 0 THEN t.reltuples::bigint END";
 
 /// The names of the columns that have the given numbers, in their order.
 fn column_names(table: &str, numbers: &str) -> String {
@@ -83,19 +88,30 @@ pub async fn table(connection: &mut Connection, typed: &str) -> Result<Descripti
         name: String,
         spelling: String,
         qualified: String,
+        is_countable: bool,
     }
 
-    let fields =
-        "'oid', t.oid::bigint, 'name', t.name, 'spelling', t.spelling, 'qualified', t.qualified";
+    let fields = "'oid', t.oid::bigint, 'name', t.name, 'spelling', t.spelling, 'qualified', t.qualified, \
+        'is_countable', t.is_countable";
     let known: Vec<Named> = select(connection, fields, "true").await?;
     let names = || known.iter().map(|table| (table.name.as_str(), table.spelling.as_str()));
     let missing = || hints::no_such_table(typed, names());
     let found = schema::find(typed, &SYNTAX, &known, |table| {
         [table.name.as_str(), table.qualified.as_str()]
     });
-    let condition = format!("t.oid = {}", found.ok_or_else(missing)?.oid);
-    let fields = format!("{}, {}", outline(COLUMN_DETAILS), keys_and_indexes());
-    select(connection, &fields, &condition).await?.pop().ok_or_else(missing)
+    let Named { oid, spelling, is_countable, .. } = found.ok_or_else(missing)?;
+    let fields = format!("{}, {}, {ESTIMATE}", outline(COLUMN_DETAILS), keys_and_indexes());
+    let described = select(connection, &fields, &format!("t.oid = {oid}")).await?.pop();
+    let mut description: Description = described.ok_or_else(missing)?;
+    if *is_countable && description.may_be_small() {
+        let counted =
+            connection.request().query_typed_one(&schema::bounded_count(spelling), &[]).await;
+        // A table that cannot be read just now can still be described.
+        if let Ok(Ok(rows)) = connection.settle(counted, "").map(|row| row.try_get::<_, i64>(0)) {
+            description.set_count(rows.unsigned_abs());
+        }
+    }
+    Ok(description)
 }
 
 /// One object of `fields` for each visible table `t` that meets `condition`.

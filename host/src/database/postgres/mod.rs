@@ -6,6 +6,7 @@ mod connection;
 mod cursor;
 mod describe;
 mod error;
+mod nulls;
 mod options;
 mod role;
 mod statement;
@@ -30,6 +31,7 @@ use std::time::Instant;
 use tokio_postgres::{Client, Row};
 use url::Address;
 
+pub use nulls::with_types;
 pub use options::key_value_pairs;
 pub use url::Url;
 
@@ -39,6 +41,7 @@ pub const SYNTAX: Syntax = Syntax {
     line_comment_ends: &['\n', '\r'],
     hash_comments: false,
     backslash_escapes: false,
+    postgres_strings: true,
 };
 
 type Lease = pool::Lease<Server>;
@@ -110,6 +113,10 @@ impl Engine for Postgres {
 
     async fn verify(&self, deadline: Instant) -> Result<(), OpenError> {
         self.0.verify(deadline).await
+    }
+
+    async fn close(&self) {
+        self.0.close().await;
     }
 
     async fn account(&self, deadline: Instant) -> Result<Option<String>, Error> {

@@ -11,7 +11,7 @@ use std::net::IpAddr;
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use tokio_postgres::Config;
-use tokio_postgres::config::{Host, TargetSessionAttrs};
+use tokio_postgres::config::{Host, SslNegotiation, TargetSessionAttrs};
 
 const DEFAULT_PORT: u16 = 5432;
 const DEFAULT_SOCKET_FOLDERS: [&str; 2] = ["/var/run/postgresql", "/tmp"];
@@ -95,6 +95,11 @@ impl Url {
         let mut config = driver_config(front, &others)?;
         if config.get_target_session_attrs() != TargetSessionAttrs::Any {
             bail!("`target_session_attrs` is not supported\n  help: name the server to read from");
+        }
+        // It would fail, and be followed by an attempt in the clear.
+        if config.get_ssl_negotiation() == SslNegotiation::Direct && tls.mode().attempts().len() > 1
+        {
+            bail!("`sslnegotiation=direct` needs sslmode=require, verify-ca or verify-full");
         }
         if config.get_application_name().is_none() {
             config.application_name("enclos");
@@ -239,6 +244,7 @@ mod tests {
             ("shema=public", "shema"),
             ("gssencmode=require", "GSSAPI"),
             ("ssl_min_protocol_version=TLSv1.3", "ssl_min_protocol_version"),
+            ("sslnegotiation=direct", "sslmode=require"),
             ("connection_limit=0", "connection_limit"),
             ("target_session_attrs=read-write", "target_session_attrs"),
         ] {

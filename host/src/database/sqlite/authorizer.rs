@@ -36,6 +36,11 @@ const SCHEMA_PRAGMAS: &[&str] = &[
 pub fn judge(action: AuthAction<'_>, hide: &[String], own: bool) -> Result<(), Error> {
     match action {
         AuthAction::Read { table_name, .. } if is_among(table_name, hide) => Err(reads_hidden()),
+        AuthAction::Read { table_name, column_name }
+            if !hide.is_empty() && is_among(&format!("{table_name}.{column_name}"), hide) =>
+        {
+            Err(reads_hidden_column())
+        }
         _ if own => Ok(()),
         AuthAction::Select | AuthAction::Recursive | AuthAction::Read { .. } => Ok(()),
         AuthAction::Function { function_name } if is_among(function_name, DENIED_FUNCTIONS) => {
@@ -58,6 +63,14 @@ pub fn reads_hidden() -> Error {
     Error::Refused(
         "refused: the query reads something hidden; \
          only the listed tables can be read, and SQLite's own schema and statistics cannot"
+            .into(),
+    )
+}
+
+pub fn reads_hidden_column() -> Error {
+    Error::Refused(
+        "refused: the query reads a hidden column; name the listed columns in place of *, \
+         and join with ON"
             .into(),
     )
 }
@@ -92,6 +105,15 @@ mod tests {
             assert_eq!(hiding(read("staff_rota"), own), Ok(()));
         }
         assert_eq!(open(read("staff")), Ok(()));
+    }
+
+    #[test]
+    fn a_hidden_column_leaves_the_others_readable() {
+        let read = |table_name, column_name| {
+            judge(AuthAction::Read { table_name, column_name }, &["staff.Pin".into()], true)
+        };
+        assert_eq!(read("STAFF", "pin"), Err(reads_hidden_column()));
+        assert_eq!((read("staff", "login"), read("doors", "pin")), (Ok(()), Ok(())));
     }
 
     #[test]

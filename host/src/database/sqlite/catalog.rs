@@ -94,6 +94,17 @@ impl Catalog {
     }
 }
 
+pub fn pragma<T>(
+    connection: &Connection,
+    name: &str,
+    subject: &str,
+    read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    let mut statement =
+        connection.prepare(&format!("PRAGMA {name}({})", tokens::quote(subject)))?;
+    statement.query_map([], read)?.collect()
+}
+
 /// A cell of schema text, which need not be UTF-8. NULL is empty.
 pub fn text(row: &Row<'_>, column: usize) -> rusqlite::Result<String> {
     Ok(match row.get_ref(column)? {

@@ -51,6 +51,10 @@ impl<'a> Definition<'a> {
         definition
     }
 
+    pub fn text_of(&self, column: &str) -> &'a str {
+        self.items.iter().find(|item| item.first.unquoted() == column).map_or("", |item| item.text)
+    }
+
     pub fn comment_on(&self, column: &str) -> Option<String> {
         let mut commented = self.items.iter().filter(|item| item.comment.is_some());
         commented.find(|item| item.first.unquoted() == column)?.comment.clone()

@@ -1,6 +1,6 @@
 //! Describes the visible tables and views.
 
-use super::catalog::{Kind, Object, text};
+use super::catalog::{Kind, Object, pragma, text};
 use super::definition::Definition;
 use super::error::Error;
 use super::session::Session;
@@ -8,7 +8,9 @@ use super::{SYNTAX, sql_name};
 use crate::database::hints;
 use crate::database::schema::{self, Column, Description, ForeignKey, Index, Table};
 use crate::database::tokens::quote;
-use rusqlite::Row;
+
+/// SQLite counts by the page, so in a file of this size any table takes a moment.
+const MAX_COUNTED_FILE_BYTES: u64 = 256 << 20;
 
 pub fn tables(session: &Session) -> Result<&[Table], Error> {
     if let Some(tables) = session.tables.get() {
@@ -42,6 +44,12 @@ pub fn table(session: &Session, typed: &str) -> Result<Description, Error> {
             primary_key: primary_key(&columns),
             foreign_keys: foreign_keys(session, object, &visible)?,
             indexes: indexes(session, object)?,
+            rows: if object.kind == Kind::Table {
+                count(session, object).ok().flatten()
+            } else {
+                None
+            },
+            estimated_rows: None,
             table: outline(object, columns.into_iter().map(|(column, _)| column).collect()),
         })
     })
@@ -53,7 +61,7 @@ fn visible(session: &Session) -> Result<Vec<&Object>, Error> {
         let shown = match (object.kind, &session.readable) {
             (Kind::Internal | Kind::Index | Kind::Trigger, _) => false,
             (_, None) => true,
-            (_, Some(readable)) => readable.covers_table(&session.connection, &object.name)?,
+            (_, Some(readable)) => readable.shows(&session.connection, object)?,
         };
         visible.extend(shown.then_some(object));
     }
@@ -72,21 +80,24 @@ fn outline(object: &Object, mut columns: Vec<Column>) -> Table {
     Table { name, sql_name, kind: schema::Kind::Table, comment: definition.comment, columns }
 }
 
-fn pragma<T>(
-    session: &Session,
-    name: &str,
-    subject: &str,
-    read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-) -> Result<Vec<T>, Error> {
-    let mut statement =
-        session.connection.prepare(&format!("PRAGMA {name}({})", quote(subject)))?;
-    Ok(statement.query_map([], read)?.collect::<Result<_, _>>()?)
+fn count(session: &Session, table: &Object) -> rusqlite::Result<Option<u64>> {
+    let number =
+        |sql: &str| session.connection.query_row(sql, [], |row| row.get(0)).map(i64::unsigned_abs);
+    if number("PRAGMA page_count")? * number("PRAGMA page_size")? <= MAX_COUNTED_FILE_BYTES {
+        return number(&format!("SELECT count(*) FROM {}", quote(&table.name))).map(Some);
+    }
+    let rows = number(&schema::bounded_count(&quote(&table.name)))?;
+    Ok((rows <= schema::MAX_COUNTED_ROWS).then_some(rows))
+}
+
+fn is_hidden(session: &Session, table: &Object, column: &str) -> bool {
+    session.readable.as_ref().is_some_and(|readable| readable.hides_column(table, column))
 }
 
 /// Each column with its place in the primary key, from 1, or 0.
 fn columns(session: &Session, object: &Object) -> Result<Vec<(Column, i64)>, Error> {
     const MODULES_OWN_COLUMN: i64 = 1;
-    let columns = pragma(session, "table_xinfo", &object.name, |row| {
+    let columns = pragma(&session.connection, "table_xinfo", &object.name, |row| {
         let name = text(row, 1)?;
         let column = Column {
             sql_name: sql_name(&name),
@@ -99,6 +110,7 @@ fn columns(session: &Session, object: &Object) -> Result<Vec<(Column, i64)>, Err
         Ok((row.get::<_, i64>(6)? != MODULES_OWN_COLUMN).then_some((column, row.get(5)?)))
     })?;
     let mut columns: Vec<(Column, i64)> = columns.into_iter().flatten().collect();
+    columns.retain(|(column, _)| !is_hidden(session, object, &column.name));
     // A lone INTEGER key is the row id, which is never NULL though it is not declared so.
     if let [(key, _)] = &mut Vec::from_iter(columns.iter_mut().filter(|(_, place)| *place > 0))[..]
         && key.type_name.eq_ignore_ascii_case("integer")
@@ -119,7 +131,7 @@ fn foreign_keys(
     object: &Object,
     visible: &[&Object],
 ) -> Result<Vec<ForeignKey>, Error> {
-    let links = pragma(session, "foreign_key_list", &object.name, |row| {
+    let links = pragma(&session.connection, "foreign_key_list", &object.name, |row| {
         Ok((row.get::<_, i64>(0)?, text(row, 2)?, text(row, 3)?, text(row, 4)?))
     })?;
     let mut keys = Vec::new();
@@ -130,10 +142,15 @@ fn foreign_keys(
         else {
             continue;
         };
-        let (from, mut references): (_, Vec<String>) =
+        let (from, mut references): (Vec<String>, Vec<String>) =
             links.iter().map(|(_, _, from, to)| (from.clone(), to.clone())).unzip();
         if first_reference.is_empty() {
             references = primary_key(&columns(session, parent)?);
+        }
+        if from.iter().any(|column| is_hidden(session, object, column))
+            || references.iter().any(|column| is_hidden(session, parent, column))
+        {
+            continue;
         }
         keys.push(ForeignKey { columns: from, table: parent.name.clone(), references });
     }
@@ -141,13 +158,17 @@ fn foreign_keys(
 }
 
 fn indexes(session: &Session, object: &Object) -> Result<Vec<Index>, Error> {
-    let mut listed = pragma(session, "index_list", &object.name, |row| {
+    let mut listed = pragma(&session.connection, "index_list", &object.name, |row| {
         Ok((text(row, 1)?, row.get(2)?, text(row, 3)?))
     })?;
-    listed.retain(|(_, _, origin)| origin != "pk");
+    let is_hidden = |name: &str| {
+        let both = session.readable.as_ref().zip(session.catalog.get(name));
+        both.is_some_and(|(readable, index)| readable.hides_index(index))
+    };
+    listed.retain(|(name, _, origin)| origin != "pk" && !is_hidden(name));
     listed.sort();
     let described = listed.into_iter().map(|(name, unique, _)| {
-        let mut columns = pragma(session, "index_info", &name, |row| text(row, 2))?;
+        let mut columns = pragma(&session.connection, "index_info", &name, |row| text(row, 2))?;
         let sql = session.catalog.get(&name).map_or("", |index| &index.sql);
         for (column, item) in columns.iter_mut().zip(Definition::parse(sql).items) {
             if column.is_empty() {

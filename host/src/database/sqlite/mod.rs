@@ -9,8 +9,8 @@ mod definition;
 mod describe;
 mod error;
 mod files;
+mod functions;
 mod hiding;
-mod math;
 mod process;
 mod session;
 mod spin;
@@ -42,6 +42,7 @@ pub const SYNTAX: Syntax = Syntax {
     line_comment_ends: &['\n'],
     hash_comments: false,
     backslash_escapes: false,
+    postgres_strings: false,
 };
 
 /// The keywords that SQLite does not fall back to reading as a name.

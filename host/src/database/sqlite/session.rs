@@ -108,7 +108,7 @@ impl Session {
 
 fn connect(target: &Target, controls: &Arc<Mutex<Controls>>) -> rusqlite::Result<Connection> {
     let mut connection = target.connect()?;
-    super::math::add_to(&connection)?;
+    super::functions::add_to(&connection)?;
 
     let shared = controls.clone();
     connection.busy_handler(Some(move |_| {

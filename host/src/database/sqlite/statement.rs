@@ -1,6 +1,5 @@
 //! Compiles, checks, binds and steps a plugin's statement.
 
-use super::authorizer::reads_hidden;
 use super::error::Error;
 use super::session::Session;
 use super::{SYNTAX, describe};
@@ -28,9 +27,9 @@ pub fn prepare<'a>(
         return Err(database::Error::not_a_read().into());
     }
     if let Some(readable) = &session.readable {
-        let covered = readable.covers(&session.connection, without_explain(sql));
-        if !covered.map_err(|error| session.explain(error))? {
-            return Err(reads_hidden().into());
+        let denial = readable.denial(&session.connection, without_explain(sql));
+        if let Some(denial) = denial.map_err(|error| session.explain(error))? {
+            return Err(denial.into());
         }
     }
     bind(&mut statement, params)?;

@@ -1,4 +1,4 @@
-//! Read-only SQL. Parameters are `$1`, `$2` and so on, on both engines.
+//! Read-only SQL. Parameters are `$1`, `$2` and so on, on every engine.
 //!
 //! ```no_run
 //! # use enclos_sdk::{data, database::Database};
@@ -89,6 +89,7 @@ impl Database {
         }
     }
 
+    /// Ends the call with an error on MySQL and MariaDB. [`dialect`](Self::dialect) names them too.
     pub fn engine(&self) -> Engine {
         self.0.engine()
     }

@@ -1,14 +1,19 @@
-//! Hidden tables. The authorizer is not asked about a column that only `USING` or a natural join
-//! reads, so a compiled statement may open nothing but the b-trees and virtual tables listed here.
+//! Hidden tables and columns. The authorizer is not asked about a column that only `USING` or a
+//! natural join reads, so each compiled statement is checked against what is listed here.
+
+mod columns;
+mod program;
 
 use super::SYNTAX;
-use super::authorizer::is_among;
-use super::catalog::{Catalog, Kind, Object, text};
+use super::authorizer::{is_among, reads_hidden, reads_hidden_column};
+use super::catalog::{Catalog, Kind, Object};
 use super::error::Error;
 use crate::database;
 use crate::database::tokens::quote;
 use crate::suggest::near_names;
 use crate::text::one_line;
+use columns::{HiddenColumns, split_entry};
+use program::Program;
 use rusqlite::Connection;
 use std::collections::HashSet;
 
@@ -18,13 +23,8 @@ const PURE_FUNCTIONS: [&str; 4] = ["json_each", "json_tree", "jsonb_each", "json
 #[derive(Default)]
 pub struct Readable {
     root_pages: HashSet<i64>,
-    /// As `EXPLAIN` names them: by their address, which lasts as long as the schema.
     virtual_tables: HashSet<String>,
-}
-
-enum Opened {
-    Tree { database: i64, root_page: i64 },
-    Virtual(String),
+    columns: Vec<HiddenColumns>,
 }
 
 impl Readable {
@@ -34,10 +34,19 @@ impl Readable {
         hide: &[String],
     ) -> Result<Self, Error> {
         // Also while serving: a hidden table that has been renamed must not come into view.
-        hide.iter().try_for_each(|name| check_entry(name, catalog))?;
+        let mut tables = hide.iter().filter(|entry| split_entry(entry, catalog).is_none());
+        tables.try_for_each(|name| check_entry(name, catalog))?;
+        let columns = Vec::from_iter(hide.iter().filter_map(|entry| split_entry(entry, catalog)));
 
         let mut readable = Self::default();
         for object in catalog.objects() {
+            let own = columns.iter().filter(|(table, _)| std::ptr::eq(*table, object));
+            let names = Vec::from_iter(own.map(|(_, name)| *name));
+            if !names.is_empty() {
+                readable
+                    .columns
+                    .push(HiddenColumns::work_out(connection, catalog, object, &names)?);
+            }
             let table = catalog.get(&object.table).filter(|table| table.kind == Kind::Table);
             if matches!(object.kind, Kind::Table | Kind::Index)
                 && table.is_some_and(|table| !is_hidden(table, catalog, hide))
@@ -52,20 +61,62 @@ impl Readable {
         Ok(readable)
     }
 
-    /// Whether `sql`, which is one statement and not an `EXPLAIN`, opens only what is readable.
-    pub fn covers(&self, connection: &Connection, sql: &str) -> rusqlite::Result<bool> {
-        Ok(opened_by(connection, sql)?.iter().all(|opened| match opened {
-            Opened::Tree { database, root_page } => {
-                *database == 0 && self.root_pages.contains(root_page)
+    /// Why `sql`, which is one statement and not an `EXPLAIN`, may not run.
+    pub fn denial(
+        &self,
+        connection: &Connection,
+        sql: &str,
+    ) -> rusqlite::Result<Option<database::Error>> {
+        let program = Program::of(connection, sql)?;
+        let is_listed =
+            |tree: &program::Tree| tree.database == 0 && self.root_pages.contains(&tree.root_page);
+        if !program.trees.iter().all(is_listed)
+            || !program.virtual_tables.iter().all(|address| self.virtual_tables.contains(address))
+        {
+            return Ok(Some(reads_hidden()));
+        }
+        for (hidden, tree) in self
+            .columns
+            .iter()
+            .flat_map(|hidden| program.trees.iter().map(move |tree| (hidden, tree)))
+        {
+            if tree.root_page == hidden.root_page
+                && hidden.places.iter().any(|place| program.reads_field(tree, *place))
+            {
+                return Ok(Some(reads_hidden_column()));
             }
-            Opened::Virtual(address) => self.virtual_tables.contains(address),
-        }))
+            if hidden.indexes.contains(&tree.root_page) && !program.only_counts(tree) {
+                return Ok(Some(database::Error::Refused(format!(
+                    "refused: the query would use an index on a hidden column; \
+                     write NOT INDEXED after {} and its alias",
+                    one_line(&hidden.table)
+                ))));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether all of a table or view can be read. One that does not compile cannot.
-    pub fn covers_table(&self, connection: &Connection, name: &str) -> Result<bool, Error> {
-        let covered = self.covers(connection, &format!("SELECT * FROM {}", quote(name)));
-        unless_broken(covered)
+    fn covers_table(&self, connection: &Connection, name: &str) -> Result<bool, Error> {
+        let denial = self.denial(connection, &format!("SELECT * FROM {}", quote(name)));
+        unless_broken(denial.map(|denial| denial.is_none()))
+    }
+
+    pub fn shows(&self, connection: &Connection, table: &Object) -> Result<bool, Error> {
+        match table.kind {
+            Kind::Table => Ok(self.root_pages.contains(&table.root_page)),
+            _ => self.covers_table(connection, &table.name),
+        }
+    }
+
+    pub fn hides_column(&self, table: &Object, column: &str) -> bool {
+        self.columns
+            .iter()
+            .any(|hidden| hidden.table == table.name && is_among(column, &hidden.names))
+    }
+
+    pub fn hides_index(&self, index: &Object) -> bool {
+        self.columns.iter().any(|hidden| hidden.indexes.contains(&index.root_page))
     }
 
     /// Admits each virtual table once all that it draws on is readable.
@@ -75,7 +126,8 @@ impl Readable {
         catalog: &Catalog,
         hide: &[String],
     ) -> Result<(), Error> {
-        let fed = fed_by_triggers(catalog, hide);
+        let in_part = self.columns.iter().map(|hidden| hidden.table.clone());
+        let fed = fed_by_triggers(catalog, &Vec::from_iter(in_part.chain(hide.to_vec())));
         let mut waiting: Vec<(&Object, Vec<String>)> = (catalog.objects().iter())
             .filter(|table| table.kind == Kind::Virtual && !is_among(&table.name, hide))
             .filter(|table| !is_among(&table.name, &fed))
@@ -108,11 +160,9 @@ impl Readable {
         namesake: Option<&Object>,
     ) -> Result<(), Error> {
         if namesake.is_none() {
-            for opened in unless_broken(opened_by(connection, &format!("SELECT * FROM {table}")))? {
-                if let Opened::Virtual(address) = opened {
-                    self.virtual_tables.insert(address);
-                }
-            }
+            let program =
+                unless_broken(Program::of(connection, &format!("SELECT * FROM {table}")))?;
+            self.virtual_tables.extend(program.virtual_tables);
         }
         Ok(())
     }
@@ -124,22 +174,6 @@ fn unless_broken<T: Default>(outcome: rusqlite::Result<T>) -> Result<T, Error> {
         Err(Error::Statement(database::Error::Invalid(_))) => Ok(T::default()),
         other => other,
     }
-}
-
-fn opened_by(connection: &Connection, sql: &str) -> rusqlite::Result<Vec<Opened>> {
-    let mut program = connection.prepare(&format!("EXPLAIN {sql}"))?;
-    let mut instructions = program.raw_query();
-    let mut opened = Vec::new();
-    while let Some(row) = instructions.next()? {
-        match row.get_ref(1)?.as_bytes().unwrap_or_default() {
-            b"OpenRead" | b"ReopenIdx" | b"OpenWrite" => {
-                opened.push(Opened::Tree { root_page: row.get(3)?, database: row.get(4)? });
-            }
-            b"VOpen" => opened.push(Opened::Virtual(text(row, 5)?)),
-            _ => {}
-        }
-    }
-    Ok(opened)
 }
 
 fn check_entry(name: &str, catalog: &Catalog) -> Result<(), Error> {
@@ -158,8 +192,11 @@ fn check_entry(name: &str, catalog: &Catalog) -> Result<(), Error> {
             }
         }
     };
-    let name = one_line(name);
-    Err(Error::Misconfigured(format!("the `hide` entry \"{name}\" {cause}")))
+    Err(bad_entry(name, &cause))
+}
+
+fn bad_entry(entry: &str, cause: &str) -> Error {
+    Error::Misconfigured(format!("the `hide` entry \"{}\" {cause}", one_line(entry)))
 }
 
 fn is_hidden(table: &Object, catalog: &Catalog, hide: &[String]) -> bool {

@@ -21,6 +21,11 @@ const SCHEMA: &str = "
     CREATE VIRTUAL TABLE pages USING dbstat; CREATE TABLE pages_store (n);
     CREATE VIRTUAL TABLE sizes USING dbstat; CREATE TABLE sizes_store (n);
     CREATE VIRTUAL TABLE json_tree USING fts5(pin, content=staff);
+    CREATE TABLE clients (id INTEGER PRIMARY KEY, twice AS (id * 2), name, email UNIQUE, town,
+        domain AS (substr(mail, 3)) STORED, mail AS (lower(email)), one AS (1) STORED);
+    CREATE INDEX by_town ON clients (town); CREATE INDEX by_length ON clients (length(email));
+    CREATE INDEX reachable ON clients (name) WHERE email > '';
+    CREATE TABLE \"a.b\" (secret, name, id PRIMARY KEY) WITHOUT ROWID;
     CREATE TEMP TABLE scratch (n); CREATE TEMP TABLE more (n); CREATE TEMP TABLE most (n);";
 
 fn hiding(hide: &[&str]) -> (Connection, Result<Readable, Error>) {
@@ -50,16 +55,78 @@ fn whatever_holds_hidden_rows_is_not_covered() {
         ("SELECT pin FROM staff INDEXED BY pins WHERE pin = 1", false),
         ("SELECT 1 FROM staff_rota, (SELECT 1 pin) JOIN staff USING (pin)", false),
     ] {
-        assert_eq!(readable.covers(&connection, sql), Ok(covered), "{sql}");
+        assert_eq!(readable.denial(&connection, sql).unwrap().is_none(), covered, "{sql}");
     }
 }
 
 #[test]
-fn an_entry_must_name_a_table() {
+fn a_hidden_column_is_read_by_no_plan() {
+    let (connection, Ok(readable)) = hiding(&["Clients.EMAIL", "a.b.secret", "staff.pin"]) else {
+        panic!()
+    };
+    let denial = |sql: &str| {
+        let denial = readable.denial(&connection, &format!("SELECT {sql}")).unwrap();
+        denial.map(|denial| denial.to_string())
+    };
+    for sql in [
+        "id, twice, name, town, one FROM clients",
+        "name FROM clients INDEXED BY by_town WHERE town = 1",
+        "count(*) FROM clients",
+        "id FROM clients NOT INDEXED",
+        "id, name FROM \"a.b\"",
+        "* FROM logins, bare",
+    ] {
+        assert_eq!(denial(sql), None, "{sql}");
+    }
+    for (sql, part) in [
+        ("typeof(email) FROM clients NOT INDEXED", "reads a hidden column"),
+        ("mail FROM clients NOT INDEXED", "reads a hidden column"),
+        ("domain FROM clients", "reads a hidden column"),
+        ("1 FROM (SELECT 1 secret) NATURAL JOIN \"a.b\"", "reads a hidden column"),
+        ("1 FROM (SELECT 1 email) JOIN clients USING (email)", "NOT INDEXED"),
+        ("id FROM clients INDEXED BY by_length", "NOT INDEXED"),
+        ("count(*) FROM clients INDEXED BY reachable WHERE email > ''", "hidden column"),
+        ("* FROM people", "something hidden"),
+        ("* FROM copied", "something hidden"),
+    ] {
+        assert!(
+            denial(sql).is_some_and(|denial| denial.contains(part)),
+            "{sql}: {:?}",
+            denial(sql)
+        );
+    }
+}
+
+#[test]
+fn what_depends_on_a_hidden_column_is_not_described() {
+    let (connection, Ok(readable)) = hiding(&["clients.email", "a.b"]) else { panic!() };
+    let catalog = Catalog::read(&connection).unwrap();
+    let get = |name| catalog.get(name).unwrap();
+    let shown = ["clients", "logins", "a.b", "broken"]
+        .map(|name| readable.shows(&connection, get(name)).ok());
+    assert_eq!(shown, [true, true, false, false].map(Some));
+    let hidden = ["email", "mail", "domain", "name", "twice"]
+        .map(|name| readable.hides_column(get("clients"), name));
+    assert_eq!(hidden, [true, true, true, false, false]);
+    assert!(!readable.hides_column(get("staff"), "email"));
+    let indexes = ["sqlite_autoindex_clients_1", "by_length", "reachable", "by_town", "pins"];
+    assert_eq!(
+        indexes.map(|name| readable.hides_index(get(name))),
+        [true, true, true, false, false]
+    );
+}
+
+#[test]
+fn an_entry_must_name_a_table_or_a_column() {
     for (entry, part) in [
         ("staf", "did you mean \"staff\""),
         ("pins", "matches no table"),
         ("logins", "is a view"),
+        ("clients.emial", "did you mean \"email\""),
+        ("clients.id", "primary key"),
+        ("clients.twice", "computed"),
+        ("logins.login", "ordinary table"),
+        ("client.email", "matches no table"),
         ("diary_content", "is internal"),
     ] {
         let (_, Err(Error::Misconfigured(message))) = hiding(&[entry]) else { panic!("{entry}") };

@@ -1,6 +1,6 @@
 //! SQLite's math functions, which the bundled build leaves out and models expect.
 
-use rusqlite::functions::{Context, FunctionFlags};
+use super::{FLAGS, number};
 use rusqlite::types::{Value, ValueRef};
 use rusqlite::{Connection, Result};
 
@@ -41,16 +41,13 @@ const BINARY: [(&str, Binary); 5] = [
 ];
 
 pub fn add_to(connection: &Connection) -> Result<()> {
-    let flags = FunctionFlags::SQLITE_UTF8
-        | FunctionFlags::SQLITE_DETERMINISTIC
-        | FunctionFlags::SQLITE_INNOCUOUS;
     for (name, function) in UNARY {
-        connection.create_scalar_function(name, 1, flags, move |call| {
+        connection.create_scalar_function(name, 1, FLAGS, move |call| {
             Ok(number(call, 0).map(function))
         })?;
     }
     for (name, function) in ROUNDING {
-        connection.create_scalar_function(name, 1, flags, move |call| {
+        connection.create_scalar_function(name, 1, FLAGS, move |call| {
             Ok(match call.get_raw(0) {
                 ValueRef::Integer(integer) => Value::Integer(integer),
                 _ => number(call, 0).map(function).into(),
@@ -58,25 +55,14 @@ pub fn add_to(connection: &Connection) -> Result<()> {
         })?;
     }
     for (name, function) in BINARY {
-        connection.create_scalar_function(name, 2, flags, move |call| {
+        connection.create_scalar_function(name, 2, FLAGS, move |call| {
             Ok(number(call, 0).zip(number(call, 1)).map(|(x, y)| function(x, y)))
         })?;
     }
-    connection.create_scalar_function("pi", 0, flags, |_| Ok(std::f64::consts::PI))
+    connection.create_scalar_function("pi", 0, FLAGS, |_| Ok(std::f64::consts::PI))
 }
 
 /// SQLite turns NaN into NULL.
 fn positive(x: f64) -> f64 {
     if x > 0.0 { x } else { f64::NAN }
-}
-
-fn number(call: &Context, index: usize) -> Option<f64> {
-    match call.get_raw(index) {
-        ValueRef::Integer(integer) => Some(integer as f64),
-        ValueRef::Real(real) => Some(real),
-        ValueRef::Text(text) => {
-            str::from_utf8(text).ok()?.trim().parse().ok().filter(|real: &f64| real.is_finite())
-        }
-        ValueRef::Null | ValueRef::Blob(_) => None,
-    }
 }
