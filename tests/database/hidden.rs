@@ -186,3 +186,49 @@ fn a_hidden_column_cannot_be_read_by_any_route() {
     shop.administer("ALTER TABLE clients RENAME email TO mail");
     assert_has(server.query("select mail from clients").error(), &["matches no column"]);
 }
+
+/// Whatever is answered, rows and their order, must be the same for other values in the column.
+#[test]
+fn no_answer_depends_on_a_hidden_column() {
+    let layouts = [
+        "t (id INTEGER PRIMARY KEY, town, pin)",
+        "t (id INTEGER PRIMARY KEY, town, pin UNIQUE); CREATE INDEX i ON t (town, pin)",
+        "t (id INTEGER PRIMARY KEY, town, pin, late AS (pin > 1)); CREATE INDEX i ON t (late)",
+        "t (id, town, pin); CREATE INDEX i ON t (-pin); CREATE INDEX j ON t (town) WHERE pin > 1",
+        "t (pin, town, id PRIMARY KEY) WITHOUT ROWID; CREATE INDEX i ON t (pin)",
+    ];
+    let sources = [
+        "t",
+        "t NOT INDEXED",
+        "t INDEXED BY i",
+        "t JOIN (SELECT 1 pin) USING (pin)",
+        "(SELECT 1 pin, 1 late) NATURAL JOIN t",
+        "(SELECT 1 pin UNION SELECT 2) LEFT JOIN t USING (pin)",
+        "t FULL JOIN (SELECT 1 pin) USING (pin)",
+        "(SELECT 0 late) NATURAL JOIN t",
+    ];
+    let shapes = [
+        "id FROM ?",
+        "count(*) FROM ?",
+        "pin, id FROM ?",
+        "group_concat(id) FROM ? GROUP BY town",
+        "id FROM ? WHERE town = 1 OR id = 9",
+    ];
+    for layout in layouts {
+        let mut servers = [[1, 2, 3], [3, 2, 0]].map(|[one, two, three]| {
+            let rows = format!("(1, 1, {one}), (2, 1, {two}), (3, 1, {three})");
+            let sql = format!("CREATE TABLE {layout}; INSERT INTO t (id, town, pin) VALUES {rows}");
+            let shop = Shop::new(Engine::Sqlite, &sql);
+            (Server::start(&["--config", &shop.config("hide = ['t.pin']")]), shop)
+        });
+        let mut answered = 0;
+        for sql in shapes.iter().flat_map(|shape| sources.map(|source| shape.replace('?', source)))
+        {
+            let [one, other] =
+                servers.each_mut().map(|(server, _)| server.query(&format!("SELECT {sql}")));
+            assert_eq!(one.text(), other.text(), "{layout}: {sql}");
+            answered += usize::from(!one.is_error());
+        }
+        assert!(answered >= 3, "{layout}");
+    }
+}

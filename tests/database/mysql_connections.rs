@@ -2,6 +2,7 @@
 
 use super::fixture::*;
 use crate::support::*;
+use std::process::Stdio;
 use std::time::Duration;
 
 fn in_server_folder(name: &str) -> String {
@@ -109,7 +110,11 @@ fn an_interrupted_command_stops_its_query_before_it_exits() {
     use rustix::process::{Pid, Signal, kill_process};
     let shop = Shop::new(Engine::Mysql, "");
     let mut command = enclos(&["call", "read_query", "query=select benchmark(1e12, md5(rand()))"]);
-    let mut child = command.args(["--db", &shop.location, "--timeout", "5m"]).spawn().unwrap();
+    let mut child = command
+        .args(["--db", &shop.location, "--timeout", "5m"])
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     let running = || shop.sessions("", "info LIKE '%benchmark%'");
     eventually(Duration::from_secs(120), "the query runs", || running() == "1");
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();

@@ -84,3 +84,17 @@ fn a_silent_server_gives_tool_errors() {
         );
     }
 }
+
+#[test]
+fn client_settings_take_a_connection_string_but_never_its_password() {
+    let scratch = Scratch::new();
+    let pairs = format!("host={} dbname=shop", scratch.root);
+    let settings = |address: &str| run(&["client-config", "cursor", "--db", address]);
+    assert_has(settings(&pairs).ok(), &[&format!("\"{pairs}\"")]);
+    let socket = format!("mysql://me:hunter2@localhost/shop?socket={}", scratch.path("my.sock"));
+    for address in [format!("{pairs} password = hunter2"), socket] {
+        let message = settings(&address).refused();
+        assert_has(&message, &["env:VARIABLE"]);
+        assert_lacks(&message, &["hunter2"]);
+    }
+}

@@ -113,9 +113,13 @@ impl<S: Server> Pool<S> {
                 }
             }
         };
-        let outcome = tokio::time::timeout_at(engine_deadline(deadline).into(), waiting).await;
-        let still_full = |_| OpenError::Full(format!("no connection came free in time: {cause}"));
-        Ok(outcome.map_err(still_full)??)
+        let limit = engine_deadline(deadline);
+        match tokio::time::timeout_at(limit.into(), waiting).await {
+            Ok(Ok(lease)) => Ok(lease),
+            // An attempt that the deadline cut short would blame the server for not answering.
+            Ok(Err(error)) if Instant::now() < limit => Err(error.into()),
+            _ => Err(OpenError::Full(format!("no connection came free in time: {cause}")).into()),
+        }
     }
 
     async fn try_lease(self: &Arc<Self>, deadline: Instant) -> Result<Lease<S>, OpenError> {

@@ -55,7 +55,11 @@ impl Resolver {
 
 /// The system's resolver loads modules of its own choosing, which read what they like.
 fn rule() -> Rule {
-    Rule { right: Right::Read, path: "/".into(), why: "name lookup" }
+    Rule {
+        right: Right::Read,
+        path: "/".into(),
+        why: "to look up its host, for which they may use DNS too",
+    }
 }
 
 pub fn run_worker(host: &OsStr, confinement: Confinement) -> io::Result<()> {
