@@ -29,6 +29,10 @@ test-mysql:
 test-video:
     cargo test --locked -- --ignored examples::
 
+# Kill the server, and fill the disk, at every step of a change and of an undo; needs strace
+test-crashes:
+    cargo test --locked -- --ignored changes::
+
 # Follow the author's guide in Rust, Python and JavaScript
 authors:
     scripts/with-node cargo test --locked -- --ignored authors::
@@ -71,9 +75,10 @@ lint:
 
 # Record what the built-in plugins describe, after a change to a tool or its comments
 definitions: build
-    for name in files documents sql; do \
+    for file in plugins/*/definitions.json; do \
+        name=$(basename "$(dirname "$file")"); \
         described=$("$ENCLOS" __describe "{{ target }}/guests/wasm32-wasip2/guest/enclos_$name.wasm") || exit; \
-        printf '%s\n' "$described" > "plugins/$name/definitions.json"; \
+        printf '%s\n' "$described" > "$file"; \
     done
 
 # Time enclos beside other servers: all rows, or those named (see `just bench --help`)

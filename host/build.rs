@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
 
 const TARGET: &str = "wasm32-wasip2";
-const PLUGINS: [&str; 3] = ["files", "documents", "sql"];
-const SOURCES: [&str; 6] =
-    ["wit", "plugins/sdk", "plugins/text", "plugins/files", "plugins/documents", "plugins/sql"];
+/// The built-in plugins, in the order of their tools. Each is the package `enclos-NAME` in
+/// `plugins/NAME`, with its `definitions.json`.
+const PLUGINS: &[&str] = &["files", "documents", "sql"];
+const SOURCES: [&str; 5] = ["wit", "plugins", "Cargo.toml", "Cargo.lock", ".cargo/config.toml"];
 const CARRIED: [&str; 4] = ["host/templates", "plugins/sdk", "wit", "LICENSE-MIT"];
 /// What running a template's or the SDK's tools in place leaves behind, besides hidden folders.
 const LITTER: [&str; 3] = ["__pycache__", "node_modules", "target"];
@@ -16,7 +17,7 @@ const LITTER: [&str; 3] = ["__pycache__", "node_modules", "target"];
 fn main() {
     let root = PathBuf::from(variable("CARGO_MANIFEST_DIR")).join("..");
     let out_dir = PathBuf::from(variable("OUT_DIR"));
-    for source in SOURCES.iter().chain(&["Cargo.toml", "Cargo.lock", ".cargo/config.toml"]) {
+    for source in SOURCES {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
     // A folder of its own, since the outer cargo locks its own. Every profile shares it.
@@ -26,14 +27,23 @@ fn main() {
     list_carried(&root, &out_dir);
     install_target();
     build_plugins(&root, &target_dir);
+    let mut entries = String::new();
     for plugin in PLUGINS {
         let built = target_dir.join(format!("{TARGET}/guest/enclos_{plugin}.wasm"));
         let wasm = fs::read(built).expect("cargo has just built the plugin");
         let digest: String =
             Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
         fs::write(out_dir.join(format!("{plugin}.wasm")), wasm).expect("OUT_DIR is writable");
-        fs::write(out_dir.join(format!("{plugin}.sha256")), digest).expect("OUT_DIR is writable");
+        entries += &format!(
+            r#"BuiltIn {{
+                name: "{plugin}",
+                wasm: include_bytes!(concat!(env!("OUT_DIR"), "/{plugin}.wasm")),
+                sha256: "{digest}",
+                definitions: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../plugins/{plugin}/definitions.json")),
+            }},"#
+        );
     }
+    fs::write(out_dir.join("built_ins.rs"), format!("&[{entries}]")).expect("OUT_DIR is writable");
 }
 
 fn variable(name: &str) -> String {

@@ -1,6 +1,7 @@
 //! The one test binary. Its tests drive the real executable, as a user would.
 
 mod authors;
+mod changes;
 mod clients;
 mod database;
 mod documents;

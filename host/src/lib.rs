@@ -11,6 +11,7 @@ mod config;
 mod database;
 mod demo_shop;
 mod dispatch;
+mod history;
 mod mcp;
 mod mounts;
 mod os;

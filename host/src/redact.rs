@@ -3,22 +3,25 @@
 use std::ops::Range;
 
 pub const MASK: &str = "***";
+/// A quote that closes later than this belongs to something else.
+const MAX_QUOTED_BYTES: usize = 256;
 
 /// For a message that may quote a mistyped flag, key or URL. When in doubt it masks too much.
 pub fn in_message(text: &str) -> String {
     let mask_line = |line| mask(line, loose_url_password(line).into_iter());
-    after_keywords(&String::from_iter(text.split_inclusive('\n').map(mask_line)))
+    after_keywords(&String::from_iter(text.split_inclusive('\n').map(mask_line)), "& \n")
 }
 
-/// For a call's arguments, of which a model must not be able to mask more than a URL's password.
-pub fn in_data(text: &str) -> String {
+/// For a call's arguments, of which a model must not be able to mask more than a password.
+pub fn in_data(text: &str, is_path: bool) -> String {
     let passwords = text.match_indices("://").filter_map(|(at, separator)| {
         let start = at + separator.len();
         let ends_authority = |letter: char| letter.is_whitespace() || "/'\"".contains(letter);
         let (credentials, _) = text[start..].split(ends_authority).next()?.rsplit_once('@')?;
         Some(start + credentials.find(':')? + 1..start + credentials.len())
     });
-    after_keywords(&mask(text, passwords))
+    let ends = if is_path { "& \n\r\t;\"'/" } else { "& \n\r\t;\"'" };
+    after_keywords(&mask(text, passwords), ends)
 }
 
 /// `://user:PASSWORD@host`. A password that was not percent-encoded can hold `@` and `/` too.
@@ -33,15 +36,20 @@ fn loose_url_password(line: &str) -> Option<Range<usize>> {
     Some(start..start + line[start..].rfind('@')?).filter(|_| !in_user)
 }
 
-/// `password=PASSWORD`, in a query string or a keyword string.
-fn after_keywords(text: &str) -> String {
+/// `password=PASSWORD`, in a query string or a keyword string. Unless quoted, it ends at a letter of `ends`.
+fn after_keywords(text: &str, ends: &str) -> String {
     const KEYWORD: &str = "password=";
     let (lower_case, mut end) = (text.to_ascii_lowercase(), 0);
     let passwords = std::iter::from_fn(|| {
         let start = end + lower_case[end..].find(KEYWORD)? + KEYWORD.len();
-        let value = &text[start..];
-        let quoted = value.strip_prefix('\'').and_then(|quoted| Some(quoted.find('\'')? + 2));
-        end = start + quoted.or_else(|| value.find(['&', ' ', '\n'])).unwrap_or(value.len());
+        let opening = text[start..].chars().next().filter(|first| ['\'', '"'].contains(first));
+        let rest = &text[start + opening.map_or(0, char::len_utf8)..];
+        let closing = opening.and_then(|quote| {
+            let line = rest[..rest.floor_char_boundary(MAX_QUOTED_BYTES)].lines().next()?;
+            Some(line.find(quote)? + 1)
+        });
+        let length = closing.or_else(|| rest.find(|letter| ends.contains(letter)));
+        end = text.len() - rest.len() + length.unwrap_or(rest.len());
         Some(start..end)
     });
     mask(text, passwords)

@@ -45,7 +45,20 @@ fn each_call_is_one_line_with_its_outcome_and_denials() {
     let first = &lines[0];
     assert_eq!(
         Vec::from_iter(first.as_object().unwrap().keys()),
-        ["v", "time", "tool", "client", "plugin", "sha256", "arguments", "outcome", "ms", "denied"]
+        [
+            "v",
+            "time",
+            "tool",
+            "plugin",
+            "sha256",
+            "arguments",
+            "outcome",
+            "ms",
+            "denied",
+            "client",
+            "changed",
+            "change"
+        ]
     );
     assert_eq!(
         json!([first["v"], first["tool"], first["plugin"], first["arguments"]]),

@@ -47,7 +47,7 @@ fn every_key_of_version_1_has_its_effect() {
     );
     assert_eq!(
         report["limits"],
-        json!({ "max_rows": 20, "max_chars": 5000, "timeout_ms": 5000, "max_memory": 128 << 20, "max_write": 1_000_000 })
+        json!({ "max_rows": 20, "max_chars": 5000, "page_size": 100_000, "timeout_ms": 5000, "max_memory": 128 << 20, "max_write": 1_000_000 })
     );
     assert_eq!(named(&report["plugins"], "hazards")["limits"]["timeout_ms"], 120_000);
     assert_eq!(

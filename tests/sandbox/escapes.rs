@@ -141,11 +141,11 @@ fn only_files_and_directories_open() {
 }
 
 #[test]
-fn a_mount_is_opened_once() {
+fn a_link_in_a_mounts_place_is_not_followed() {
     let (scratch, mut server) = tree();
     std::fs::rename(scratch.path("mount"), scratch.path("moved")).unwrap();
     scratch.symlink("mount", "outside");
-    assert_eq!(server.allows(&["list", "."]), "sub");
+    server.denies(&["list", "."], "has been replaced");
 }
 
 #[test]

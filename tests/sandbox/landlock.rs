@@ -22,7 +22,7 @@ fn check_prints_the_rules_that_are_in_force() {
     let rules = landlock["rules"].as_array().unwrap();
     assert!(rules.contains(&json!({ "right": "read", "path": input, "why": "mount" })));
     assert!(rules.contains(&json!({ "right": "write", "path": output, "why": "mount" })));
-    assert_eq!(rules.len(), 3, "only the cache besides: {landlock}");
+    assert_eq!(rules.len(), 4, "only the cache and the history besides: {landlock}");
 }
 
 /// A watched plugin is the one file that the host opens by a path that others can redirect.

@@ -2,11 +2,13 @@
 //! the action works, and looks at the host's side afterwards.
 
 mod ambient;
+mod defaults;
 mod escapes;
 mod grants;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod limits;
+mod missing_mounts;
 mod own_files;
 mod random_operations;
 mod read_ahead;

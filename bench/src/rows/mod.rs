@@ -1,6 +1,7 @@
 //! What is measured, and the targets.
 
 mod calls;
+mod changes;
 mod searches;
 mod servers;
 mod starts;
@@ -20,7 +21,7 @@ pub struct Row {
 /// Database servers in the background would disturb the other rows.
 pub const ON_SERVERS: &str = "servers";
 
-pub static ALL: [Row; 12] = [
+pub static ALL: [Row; 14] = [
     Row { name: "start", summary: "spawn to first result, warm cache", measure: starts::warm },
     Row { name: "read", summary: "read_text_file of 4 KB", measure: calls::read },
     Row { name: "sql", summary: "one row by key", measure: calls::sql },
@@ -29,6 +30,12 @@ pub static ALL: [Row; 12] = [
     Row { name: "memory", summary: "peak after 3,000 reads", measure: calls::memory },
     Row { name: "plain", summary: "a plain component reads 4 KB", measure: calls::plain },
     Row { name: "in-flight", summary: "calls a second, 64 at a time", measure: calls::in_flight },
+    Row {
+        name: "replace",
+        summary: "4 KB, with and without the history",
+        measure: changes::replace,
+    },
+    Row { name: "remove", summary: "1 GB into the history, and back", measure: changes::remove },
     Row { name: "cold", summary: "first answers, empty cache", measure: starts::cold },
     Row { name: "plugins", summary: "start-up with 50 plugins", measure: starts::many_plugins },
     Row { name: "large", summary: "both searches on 100,000 files", measure: searches::large },

@@ -14,7 +14,11 @@ impl Catalog {
                 format!(
                     "{} ({})",
                     quote(&mount.path),
-                    if mount.writable { "writable" } else { "read-only" }
+                    match (&mount.missing, mount.writable) {
+                        (Some(_), _) => "missing",
+                        (None, true) => "writable",
+                        (None, false) => "read-only",
+                    }
                 )
             });
             let databases = self

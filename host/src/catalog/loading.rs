@@ -2,12 +2,13 @@
 
 use super::plugin::{Described, error_heading};
 use super::{Catalog, Needs, Offer, Plugin};
-use crate::config::Source;
+use crate::config::{self, Source};
 use crate::database;
 use crate::mounts::ChangeSet;
 use crate::sandbox::{Answer, Call, ErrorKind, Request};
 use anyhow::{Context, Result, bail};
 use futures::{StreamExt, TryStreamExt, stream};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -49,6 +50,30 @@ impl Catalog {
             }
         }
         Ok(())
+    }
+
+    /// The operator's rules that will not do what they seem to.
+    pub async fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.config.warnings.clone();
+        let is_word =
+            |text: &&String| text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+        let patterns = BTreeSet::from_iter(
+            self.config.mounts.iter().flat_map(|mount| &mount.hide).filter(is_word),
+        );
+        for (pattern, database) in patterns
+            .iter()
+            .flat_map(|pattern| self.databases.iter().map(move |database| (pattern, database)))
+        {
+            if database.describe(pattern, Instant::now() + Duration::from_millis(500)).await.is_ok()
+            {
+                warnings.push(format!(
+                    "the pattern `{pattern}` hides files only, and not the table of that name in database \"{}\"\n  help: {}",
+                    database.name(),
+                    config::HOW_TO_HIDE_A_TABLE
+                ));
+            }
+        }
+        warnings
     }
 
     /// Starts loading the plugin that the first call most likely needs, if the cache has it, so

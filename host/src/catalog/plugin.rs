@@ -27,7 +27,7 @@ impl Plugin {
     /// The configured plugins in order, then the one that runs declared queries, if there are any.
     pub fn read_all(config: &Config) -> Result<Vec<Arc<Self>>> {
         let for_queries =
-            (!config.queries.is_empty()).then(|| config::Plugin::for_queries(config.limits));
+            config::Plugin::for_queries(config.limits).filter(|_| !config.queries.is_empty());
         let plugins = config.plugins.iter().chain(&for_queries);
         plugins.map(|plugin| Self::read(plugin).map(Arc::new)).collect()
     }

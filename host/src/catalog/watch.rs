@@ -2,18 +2,18 @@
 
 use super::{Catalog, Offer, Plugin};
 use crate::config::Source;
+use crate::os::fs::{FileId, Stat, Time};
 use anyhow::Result;
-use std::os::unix::fs::MetadataExt;
 use std::{io, sync::Arc, time::Duration};
 
 const INTERVAL: Duration = Duration::from_millis(200);
 
 /// Changes with the file, even when a build replaces it and keeps its time.
-type Stamp = Option<(u64, u64, i64, i64)>;
+type Stamp = Option<(FileId, u64, Time)>;
 
 fn stamp(plugin: &Plugin) -> Stamp {
     let Source::File { path, .. } = &plugin.config.source else { return None };
-    path.metadata().ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
+    Stat::at(path).ok().map(|file| (file.id, file.size, file.changed))
 }
 
 impl Catalog {

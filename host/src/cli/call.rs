@@ -2,9 +2,10 @@ use super::{print, startup};
 use crate::config::{Config, Grants};
 use crate::dispatch::{Caller, Error};
 use crate::os::process::close_on_signals;
+use crate::sandbox::{Answers, Question, Questions};
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value};
-use std::process::ExitCode;
+use std::{io::IsTerminal, process::ExitCode};
 
 #[derive(clap::Args)]
 pub struct Call {
@@ -31,12 +32,32 @@ impl Call {
         let pairs = pairs.collect::<Result<Vec<_>>>()?;
 
         startup::run(Config::load(&[], &self.grants)?, 1, async |host| {
+            host.prepare_for_calls().await;
             let offer = host.catalog.load().await?;
             let schema = offer.tool(&self.tool).map_or(&Value::Null, |tool| &tool.input.json);
             arguments.extend(by_schema(&pairs, schema));
             let client = Some("enclos call".into());
-            let caller = Caller { cancel: close_on_signals()?, client, ..Caller::default() };
-            match host.dispatcher.call_tool(&offer, &self.tool, arguments, caller).await {
+            let (cancel, can_ask) = (close_on_signals()?, std::io::stdin().is_terminal());
+            let mut caller = Caller { cancel, client, can_ask, ..Caller::default() };
+            let result = loop {
+                let call = host.dispatcher.call_tool(
+                    &offer,
+                    &self.tool,
+                    arguments.clone(),
+                    caller.clone(),
+                );
+                match call.await {
+                    Err(Error::NeedsInput(questions)) => {
+                        let answers = tokio::task::spawn_blocking(|| ask_at_terminal(questions));
+                        let answers = caller.cancel.run_until_cancelled(answers).await;
+                        caller
+                            .answers
+                            .extend(answers.context("interrupted; nothing was changed")???);
+                    }
+                    result => break result,
+                }
+            };
+            match result {
                 Ok(result) => {
                     show(&result);
                     Ok(ExitCode::SUCCESS)
@@ -55,6 +76,20 @@ impl Call {
             }
         })
     }
+}
+
+/// A terminal can give a yes or a no. A plugin's own forms need a client.
+fn ask_at_terminal(questions: Questions) -> Result<Answers> {
+    let ask = |(key, question)| {
+        let Question::Confirm { message } = question else {
+            bail!("the tool has a question that only an MCP client can put");
+        };
+        eprint!("{message}\nAllow it? [y/N] ");
+        let mut answer = String::new();
+        std::io::stdin().read_line(&mut answer)?;
+        Ok((key, matches!(&*answer.trim().to_lowercase(), "y" | "yes").into()))
+    };
+    questions.into_iter().map(ask).collect()
 }
 
 fn by_schema(pairs: &[(&str, &str)], schema: &Value) -> Map<String, Value> {

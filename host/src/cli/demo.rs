@@ -5,6 +5,7 @@ use crate::mcp::client::Client;
 use anyhow::Result;
 use serde_json::json;
 use std::process::ExitCode;
+use tokio::process::Command;
 
 const SERVER: [&str; 6] =
     ["serve", "--demo", "--tools", "read_query,read_text_file", "--timeout", "2s"];
@@ -55,7 +56,7 @@ const STEPS: [Step; 7] = [
 
 pub async fn play() -> Result<ExitCode> {
     print(&format!("$ enclos {}\n", SERVER.join(" ")));
-    let client = Client::start(&SERVER).await?;
+    let client = Client::start(enclos(&SERVER)?).await?;
     print(&format!("Tools: {}\n", client.tool_names().await?.join(", ")));
 
     let mut surprises = 0;
@@ -65,13 +66,57 @@ pub async fn play() -> Result<ExitCode> {
         let answer = client.call(tool, &arguments).await?;
         surprises += usize::from(answer.is_ok() != is_allowed);
         let text = answer.unwrap_or_else(|refusal| format!("STOPPED: {refusal}"));
-        text.lines().for_each(|line| print(&format!("{}\n", format!("   {line}").trim_end())));
+        print_indented(&text);
     }
     client.close().await?;
+    surprises += usize::from(!change_and_undo().await?);
     if surprises > 0 {
         eprintln!("\nerror: {surprises} of these answers should have been otherwise");
         return Ok(ExitCode::FAILURE);
     }
     print("\nFor your own data: enclos client-config claude-code DIR --db FILE\n");
     Ok(ExitCode::SUCCESS)
+}
+
+/// Gives whether the file ends up as it began. Its history is a temporary one, not the user's.
+async fn change_and_undo() -> Result<bool> {
+    const NAME: &str = "tarifs.md";
+    const PRICES: &str = "Théière : 38,00 €\nTasse : 9,50 €\n";
+    let folder = tempfile::Builder::new().prefix("enclos-demo-").tempdir()?;
+    let file = folder.path().join("site").join(NAME);
+    std::fs::create_dir(folder.path().join("site"))?;
+    std::fs::write(&file, PRICES)?;
+    let in_folder = |arguments: &[&str]| -> Result<Command> {
+        let mut command = enclos(arguments)?;
+        command.args(["--rw", "site"]).current_dir(&folder).env("XDG_STATE_HOME", folder.path());
+        Ok(command)
+    };
+
+    let arguments = json!({ "path": NAME, "content": "Théière : 0,38 €\n" });
+    print(&format!(
+        "\n$ enclos serve --rw site\n\n{}. Given a folder to write in, it gets the price list wrong.\n   > write_file {arguments}\n",
+        STEPS.len() + 1
+    ));
+    let client = Client::start(in_folder(&["serve"])?).await?;
+    print_indented(&client.call("write_file", &arguments).await?.unwrap_or_else(|error| error));
+    client.close().await?;
+    let has_changed = std::fs::read(&file)? != PRICES.as_bytes();
+
+    print(&format!("\n{}. A person looks at what it did, and takes it back.\n", STEPS.len() + 2));
+    for arguments in [&["history", "1"][..], &["undo"]] {
+        print(&format!("   $ enclos {} --rw site\n", arguments.join(" ")));
+        let output = in_folder(arguments)?.output().await?;
+        print_indented(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
+    }
+    Ok(has_changed && std::fs::read(&file)? == PRICES.as_bytes())
+}
+
+fn enclos(arguments: &[&str]) -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(arguments);
+    Ok(command)
+}
+
+fn print_indented(text: &str) {
+    text.lines().for_each(|line| print(&format!("{}\n", format!("   {line}").trim_end())));
 }

@@ -1,12 +1,15 @@
 //! The commands.
 
+mod audit;
 mod call;
 mod check;
 mod client_config;
 mod demo;
+mod history;
 mod logging;
 mod serve;
 mod startup;
+mod undo;
 
 use crate::config::{Config, Grants};
 use crate::os::allocator;
@@ -48,7 +51,13 @@ enum Command {
     Call(call::Call),
     /// Load everything, and print what each tool can read, write and query
     Check(check::Check),
-    /// Watch a client use a small shop's data, and be stopped four times
+    /// List the changes that calls have made to files, or show one with its diff
+    History(history::ShowHistory),
+    /// Take back a change
+    Undo(undo::Undo),
+    /// Print an audit log as a table
+    Audit(audit::ShowAudit),
+    /// Watch a client use a small shop's data, be stopped four times, and have a change undone
     Demo,
     /// Create a plugin project
     New {
@@ -97,6 +106,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Serve(serve) => serve.run()?,
         Command::Call(call) => return call.run(),
         Command::Check(check) => check.run()?,
+        Command::History(history) => history.run()?,
+        Command::Undo(undo) => return undo.run(),
+        Command::Audit(audit) => audit.run()?,
         Command::Demo => return startup::block_on(1, demo::play()),
         Command::New { name, lang } => print(&scaffold::create(&name, lang)?),
         Command::ClientConfig(client_config) => client_config.run()?,

@@ -30,7 +30,7 @@ pub struct Serve {
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let mut config = Config::load(&self.directories, &self.grants)?;
+        let mut config = Config::load_for_serving(&self.directories, &self.grants)?;
         config.watch = self.watch;
         let asks_for_roots = self.roots || config.roots;
         ensure!(
@@ -51,9 +51,11 @@ impl Serve {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads = if endpoint.is_some() { cores() } else { 1 };
 
-        startup::run(config, threads, async |startup::Host { catalog, dispatcher, .. }| {
+        startup::run(config, threads, async |host| {
             logging::stop_blocking();
-            catalog.load_ahead()?;
+            host.catalog.load_ahead()?;
+            host.prepare_for_calls().await;
+            let startup::Host { catalog, dispatcher, .. } = host;
             let loads_first = catalog.loads_quickly();
             if loads_first {
                 catalog.load().await?;

@@ -62,6 +62,11 @@ impl ToolFilter {
         ))
     }
 
+    /// Whether the operator let a tool through by one of its `names`, and not by a glob.
+    pub fn names(&self, names: &[&str]) -> bool {
+        self.only.iter().flatten().any(|entry| names.contains(&&*entry.text))
+    }
+
     /// A mistyped entry must not quietly leave a tool on or off.
     pub fn require_matches(&self, names: &[&str]) -> Result<()> {
         for entry in self.only.iter().flatten().chain(&self.denied) {

@@ -32,10 +32,14 @@ pub fn mount(
     writable: bool,
 ) -> Result<mounts::Spec> {
     let typed_path = absolute(typed, base)?;
-    let path =
-        typed_path.canonicalize().map_err(|error| missing("directory", &typed_path, &error))?;
+    let (path, missing) = match typed_path.canonicalize() {
+        Ok(path) => (path, None),
+        Err(error) => {
+            (would_be(&typed_path), Some(missing("directory", &typed_path, &error).to_string()))
+        }
+    };
     ensure!(
-        path.is_dir(),
+        path.is_dir() || missing.is_some(),
         "{} is not a directory\n  help: mount the folder that holds it; a database goes after --db",
         typed_path.display()
     );
@@ -49,10 +53,15 @@ pub fn mount(
         path: text(&path)?,
         typed_path: text(&typed_path)?,
         writable,
-        extensions: Vec::new(),
-        hide: Vec::new(),
-        protect: Vec::new(),
+        missing,
+        ..mounts::Spec::default()
     })
+}
+
+/// The real path that a missing directory would have, where its rules must hold for other mounts.
+fn would_be(path: &Path) -> PathBuf {
+    let real = |known: &Path| Some(known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?));
+    path.ancestors().find_map(real).unwrap_or_else(|| path.into())
 }
 
 pub fn existing(what: &str, typed: &Path, base: &Path) -> Result<PathBuf> {

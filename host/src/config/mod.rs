@@ -7,6 +7,7 @@ mod http;
 mod locations;
 mod plugins;
 mod queries;
+mod rules;
 mod units;
 
 pub use filter::ToolFilter;
@@ -15,11 +16,12 @@ pub use http::Http;
 pub use locations::{absolute, split_label};
 pub use plugins::{Plugin, Source};
 pub use queries::Query;
-pub use units::LimitOverrides;
+pub use rules::HOW_TO_HIDE_A_TABLE;
+pub use units::{Age, LimitOverrides};
 
 use crate::sandbox::Limits;
-use crate::{database, demo_shop::DemoShop, mounts};
-use anyhow::{Context, Result, bail, ensure};
+use crate::{database, demo_shop::DemoShop, history, mounts};
+use anyhow::{Context, Result, bail};
 use std::collections::BTreeSet;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -42,7 +44,11 @@ pub struct Config {
     pub watch: bool,
     pub no_landlock: bool,
     pub confirm: bool,
+    /// `None` if it is turned off.
+    pub history: Option<history::Spec>,
     pub http: Http,
+    /// What the operator should hear of, though the server can run.
+    pub warnings: Vec<String>,
     pub file: Option<PathBuf>,
     /// The environment variables that say where databases are.
     pub variables: Vec<String>,
@@ -61,6 +67,15 @@ impl Config {
 
     /// `directories` are further read-only mounts.
     pub fn load(directories: &[PathBuf], grants: &Grants) -> Result<Self> {
+        let config = Self::load_for_serving(directories, grants)?;
+        match config.mounts.iter().find_map(|mount| mount.missing.as_ref()) {
+            Some(reason) => bail!("{reason}"),
+            None => Ok(config),
+        }
+    }
+
+    /// A client starts its server unattended, so one unplugged drive must not cost it all the rest.
+    pub fn load_for_serving(directories: &[PathBuf], grants: &Grants) -> Result<Self> {
         let here = Path::new(".");
         let mut file =
             grants.config.as_deref().map(file::File::read).transpose()?.unwrap_or_default();
@@ -81,16 +96,15 @@ impl Config {
             mounts.push(locations::mount(Some("documents"), &demo.documents(), here, false)?);
             databases.push(locations::database_flag(&demo.database().to_string_lossy())?);
         }
-        require_distinct_names(&databases)?;
-        grants
-            .hide
-            .iter()
-            .chain(&grants.protect)
-            .try_for_each(|text| locations::one_pattern(text))?;
-        for mount in &mut mounts {
-            add_common_rules(mount, &file, grants)?;
+        if let Some(Some(reason)) = mounts.first().map(|mount| &mount.missing)
+            && databases.is_empty()
+            && mounts.iter().all(|mount| mount.missing.is_some())
+        {
+            bail!("{reason}");
         }
-        require_patterns_to_start_in_mounts(&mounts)?;
+        require_distinct_names(&databases)?;
+        let mut warnings = rules::apply(&mut mounts, &file, grants)?;
+        warnings.extend(mounts.iter().filter_map(|mount| mount.missing.clone()));
 
         let limits = file.limits.over(Limits::default());
         let granted = plugins::Granted { mounts: &mounts, databases: &databases, limits };
@@ -114,6 +128,11 @@ impl Config {
         }
         Ok(Self {
             http,
+            warnings,
+            history: (!grants.no_history).then_some(history::Spec {
+                max_bytes: grants.history_size.map(|size| size.0),
+                max_age: grants.history_age.map(|age| age.0),
+            }),
             watch: false,
             no_landlock: grants.no_landlock,
             confirm: grants.confirm,
@@ -144,47 +163,6 @@ fn variables(file: &file::File, grants: &Grants) -> Vec<String> {
         file.database_locations().chain(grants.db.iter().map(|text| split_label(text).1));
     let names = BTreeSet::from_iter(locations.filter_map(|location| location.strip_prefix("env:")));
     names.into_iter().map(String::from).collect()
-}
-
-/// Later patterns win, so the order is: defaults, the file's, the mount's own, the flags'.
-fn add_common_rules(mount: &mut mounts::Spec, file: &file::File, grants: &Grants) -> Result<()> {
-    let combine = |defaults: &[&str],
-                   common: &[String],
-                   own: &[String],
-                   flags: &[String]|
-     -> Result<Vec<String>> {
-        let defaults = defaults.iter().copied().filter(|_| !grants.no_default_rules);
-        let given = common.iter().chain(own).chain(flags).map(String::as_str);
-        defaults.map(|pattern| Ok(pattern.into())).chain(given.map(locations::pattern)).collect()
-    };
-    mount.hide = combine(mounts::DEFAULT_HIDE, &file.hide, &mount.hide, &grants.hide)?;
-    mount.protect =
-        combine(mounts::DEFAULT_PROTECT, &file.protect, &mount.protect, &grants.protect)?;
-
-    let allowed =
-        grants.ext.iter().map(|text| locations::extension(text)).collect::<Result<Vec<_>>>()?;
-    if mount.extensions.is_empty() {
-        mount.extensions = allowed;
-    } else if !allowed.is_empty() {
-        mount.extensions.retain(|extension| allowed.contains(extension));
-        ensure!(
-            !mount.extensions.is_empty(),
-            "--ext and the extensions of mount \"{}\" have nothing in common, so no file would exist there\n  help: drop one of them",
-            mount.name
-        );
-    }
-    Ok(())
-}
-
-fn require_patterns_to_start_in_mounts(mounts: &[mounts::Spec]) -> Result<()> {
-    for pattern in mounts.iter().flat_map(|mount| mount.hide.iter().chain(&mount.protect)) {
-        if let Some(meant) = mounts::meant_instead(pattern, mounts) {
-            bail!(
-                "the pattern `{pattern}` would match nothing, as patterns start inside a mount\n  help: write `{meant}`"
-            );
-        }
-    }
-    Ok(())
 }
 
 fn require_distinct_names(databases: &[database::Spec]) -> Result<()> {

@@ -14,18 +14,8 @@ pub struct BuiltIn {
     pub definitions: &'static str,
 }
 
-macro_rules! built_in {
-    ($name:literal) => {
-        BuiltIn {
-            name: $name,
-            wasm: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".wasm")),
-            sha256: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".sha256")),
-            definitions: include_str!(concat!("../../../plugins/", $name, "/definitions.json")),
-        }
-    };
-}
-
-pub static BUILT_INS: [BuiltIn; 3] = [built_in!("files"), built_in!("documents"), built_in!("sql")];
+/// `build.rs` has the list.
+pub static BUILT_INS: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/built_ins.rs"));
 
 #[derive(Clone)]
 pub enum Source {
@@ -102,8 +92,9 @@ impl Plugin {
     }
 
     /// The `sql` plugin as it runs declared queries, whatever else is said of it.
-    pub fn for_queries(limits: Limits) -> Self {
-        Self::with_nothing("queries", Source::BuiltIn(&BUILT_INS[2]), limits)
+    pub fn for_queries(limits: Limits) -> Option<Self> {
+        let sql = BUILT_INS.iter().find(|built_in| built_in.name == "sql")?;
+        Some(Self::with_nothing("queries", Source::BuiltIn(sql), limits))
     }
 }
 

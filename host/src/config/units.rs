@@ -158,3 +158,28 @@ impl<'de> Deserialize<'de> for Age {
         parse_scalar(deserializer)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_unit_takes_its_whole_range_and_nothing_beyond() {
+        fn takes<T: FromStr>(texts: [&str; 4]) -> [bool; 4] {
+            texts.map(|text| text.parse::<T>().is_ok())
+        }
+        let inner = [false, true, true, false];
+        assert_eq!(takes::<Count<512>>(["0", "1", " 512 ", "513"]), inner);
+        assert_eq!(takes::<Size<2048>>(["2047", "2KiB", "1 GB", "big"]), inner);
+        assert_eq!(takes::<PageSize>(["999", "1000", "8MiB", "8388609"]), inner);
+        assert_eq!(takes::<Timeout>(["999us", "1ms", "7days", "7days 1s"]), inner);
+        assert_eq!(takes::<Age>(["14", "1ms", "100years", "101years"]), inner);
+    }
+
+    #[test]
+    fn an_override_changes_only_what_it_names() {
+        let base = Limits { max_chars: Some(7), ..Limits::default() };
+        let overrides: LimitOverrides = toml::from_str("max-rows = 3\npage-size = '2kB'").unwrap();
+        assert_eq!(overrides.over(base), Limits { max_rows: 3, page_bytes: Some(2000), ..base });
+    }
+}

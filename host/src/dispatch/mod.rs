@@ -2,6 +2,7 @@
 //! MCP's JSON.
 
 mod arguments;
+mod changes;
 mod coerce;
 mod picture;
 mod queue;
@@ -13,9 +14,10 @@ pub use queue::{Queue, Ticket};
 
 use crate::audit::{self, Audit, Record};
 use crate::catalog::{Item, Tool};
-use crate::mounts::Denied;
+use crate::history::History;
+use crate::mounts::{Denied, Report};
 use crate::sandbox::{
-    self, Answers, ErrorKind, Event, Outcome, Questions, Request, Sandbox, Scope,
+    self, Answer, Answers, Content, ErrorKind, Event, Outcome, Questions, Request, Sandbox, Scope,
 };
 use crate::suggest;
 use serde_json::Value;
@@ -26,6 +28,8 @@ use tokio_util::sync::CancellationToken;
 pub struct Dispatcher {
     sandbox: Arc<Sandbox>,
     audit: Option<Audit>,
+    history: Option<Arc<History>>,
+    confirms: bool,
     /// Held by the one exclusive call that is running.
     exclusive: Mutex<()>,
 }
@@ -63,8 +67,13 @@ pub enum Error {
 }
 
 impl Dispatcher {
-    pub fn new(sandbox: Arc<Sandbox>, audit: Option<Audit>) -> Self {
-        Self { sandbox, audit, exclusive: Mutex::default() }
+    pub fn new(
+        sandbox: Arc<Sandbox>,
+        audit: Option<Audit>,
+        history: Option<Arc<History>>,
+        confirms: bool,
+    ) -> Self {
+        Self { sandbox, audit, history, confirms, exclusive: Mutex::default() }
     }
 
     /// Starts the audit record, with the arguments as they were sent.
@@ -105,15 +114,26 @@ impl Dispatcher {
     ) -> Result<Value, Error> {
         let audit = self.audit.as_ref().filter(|_| !caller.is_polling);
         audit.map_or(Ok(()), Audit::check).map_err(refused)?;
-        let Outcome { answer, denied, questions } = match request {
+        let (Outcome { mut answer, denied, questions }, report) = match request {
             Ok(request) => self.run(item, request, caller, audit).await?,
-            Err(complaint) => sandbox::Error::new(ErrorKind::Refused, complaint).into(),
+            Err(complaint) => {
+                (sandbox::Error::new(ErrorKind::Refused, complaint).into(), Report::default())
+            }
         };
+        if let Ok(Answer::Tool { content, .. }) = &mut answer {
+            let notices = denied.iter().filter(|denied| denied.affects_answer);
+            content.extend(notices.filter_map(|denied| {
+                Some(Content::Text(format!("[Note: {}.]", denied.for_model.as_ref()?)))
+            }));
+        }
         let limits = &item.grant.limits;
         let result = if questions.is_empty() {
             answer.and_then(|answer| reply::shape(answer, tool, limits)).map_err(|error| {
                 let message = reply::cap_error(with_denials(error.message, &denied), item);
-                Error::Call(sandbox::Error { message, ..error })
+                Error::Call(sandbox::Error {
+                    message: message + &changes::what_landed(&report),
+                    ..error
+                })
             })
         } else {
             Err(Error::NeedsInput(questions))
@@ -127,10 +147,14 @@ impl Dispatcher {
                     Err(_) => "asked",
                 },
                 denied: denied.into_iter().map(|denied| denied.message).collect(),
+                changed: &report.changed,
+                change: report.id,
                 ..record
             };
-            let withheld =
-                |reason| refused(format!("The call ran, but its result is withheld. {reason}"));
+            let withheld = |reason| {
+                let landed = changes::what_landed(&report);
+                refused(format!("The call ran, but its result is withheld. {reason}{landed}"))
+            };
             audit.record(record).map_err(withheld)?;
         }
         result

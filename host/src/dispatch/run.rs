@@ -3,7 +3,7 @@
 use super::{Caller, Dispatcher, Error, Ticket, refused};
 use crate::audit::Audit;
 use crate::catalog::Item;
-use crate::mounts::ChangeSet;
+use crate::mounts::Report;
 use crate::sandbox::{self, Call, Dialogue, ErrorKind, Outcome, Request};
 
 impl Dispatcher {
@@ -13,7 +13,7 @@ impl Dispatcher {
         request: Request,
         caller: Caller,
         audit: Option<&Audit>,
-    ) -> Result<Outcome, Error> {
+    ) -> Result<(Outcome, Report), Error> {
         let is_exclusive = item.grant.is_exclusive && caller.scope.is_none();
         let waiting = async {
             let front = match &caller.ticket {
@@ -29,7 +29,10 @@ impl Dispatcher {
             let scope = match &caller.scope {
                 Some(shared) => shared.clone(),
                 None => loop {
-                    let scope = self.sandbox.admit(&item.grant.limits, ChangeSet::default()).await;
+                    let scope = self
+                        .sandbox
+                        .admit(&item.grant.limits, self.change_set(&item.name, &caller))
+                        .await;
                     // Calls that already wait for a slot must pause too, and their time with them.
                     let backed_up = caller.is_backed_up.as_ref().filter(|is| *is.borrow());
                     let Some(mut backed_up) = backed_up.cloned() else { break scope };
@@ -45,21 +48,28 @@ impl Dispatcher {
             Some(Ok(ready)) => ready,
             Some(Err(error)) => {
                 let message = format!("The plugin did not load: {error:#}");
-                return Ok(sandbox::Error::new(ErrorKind::Trap, message).into());
+                return Ok((
+                    sandbox::Error::new(ErrorKind::Trap, message).into(),
+                    Report::default(),
+                ));
             }
-            None => return Ok(sandbox::Error::cancelled().into()),
+            None => return Ok((sandbox::Error::cancelled().into(), Report::default())),
         };
         // The log may have failed during the wait.
         audit.map_or(Ok(()), Audit::check).map_err(refused)?;
         let mut grant = item.grant.clone();
         if let Some(roots) = &caller.roots {
             grant.view = grant.view.within(roots);
+            grant.history = grant.history.map(|view| view.within(roots));
         }
+        // The changes of a call inside another are the outer one's to end.
+        let ends_changes = grant.view.may_write() && caller.scope.is_none();
         let Caller { cancel, events, can_ask, can_sample, answers, .. } = caller;
         let dialogue = Dialogue { can_ask, can_sample, answers, ..Dialogue::default() };
-        Ok(self
-            .sandbox
-            .run(&scope, program, Call { request, grant, cancel, events, dialogue })
-            .await)
+        let call = Call { request, grant, cancel, events, dialogue };
+        if ends_changes {
+            return Ok(self.run_writer(&scope, program, call).await);
+        }
+        Ok((self.sandbox.run(&scope, program, call).await, Report::default()))
     }
 }

@@ -14,10 +14,8 @@ pub struct Client {
 }
 
 impl Client {
-    pub async fn start(arguments: &[&str]) -> Result<Self> {
-        let mut command = Command::new(std::env::current_exe()?);
-        let mut server =
-            command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    pub async fn start(mut command: Command) -> Result<Self> {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let pipes =
             server.stdout.take().zip(server.stdin.take()).context("the server has no pipes")?;
         Ok(Self { service: ().serve(pipes).await.context("the server did not start")?, server })

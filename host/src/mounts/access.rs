@@ -1,38 +1,41 @@
-//! One call's way to the mounts: its view, its allowances, and what it was denied.
+//! One call's way to the mounts: its view, its allowances and its changes.
 
+use super::denied::Log;
 use super::file::{Allowance, OpenFile};
-use super::{
-    Denial, Error, View, beneath, error::Result, read_ahead::Announced, resolve::Resolved,
-};
-use rustix::fs::{FileType, Mode, OFlags, Stat};
-use rustix::io::Errno;
-use std::{sync::Arc, time::SystemTime};
-
-/// A guest could otherwise fill the audit log and the host's memory with refusals.
-const MAX_DENIALS: usize = 16;
-const MAX_QUOTED_CHARS: usize = 300;
+use super::{ChangeSet, Denial, Error, View, error::Result, read_ahead::Announced};
+use crate::os::fs::{self as os, Kind, Stat, Time};
+use std::sync::Arc;
 
 pub struct Access {
     pub(super) view: View,
+    pub(super) may_write: bool,
     pub(super) allowance: Arc<Allowance>,
+    pub(super) changes: Arc<ChangeSet>,
     pub(super) announced: Announced,
-    denied: Vec<Denied>,
+    pub(super) denied: Log,
 }
 
-/// Something that the host refused.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Denied {
-    pub message: String,
-    /// The same in words for the model, unless that would give away that a file exists.
-    pub for_model: Option<String>,
+/// How to open a path.
+#[derive(Default, Clone, Copy)]
+pub struct Open {
+    pub read: bool,
+    pub write: bool,
+    pub create: bool,
+    /// With `create`, it must not exist.
+    pub exclusive: bool,
+    pub truncate: bool,
+    /// It must be a directory.
+    pub directory: bool,
+    /// Whether a link as the last name is followed.
+    pub follow: bool,
 }
 
-pub struct Metadata {
-    pub stat: Stat,
-    pub created: Option<SystemTime>,
+impl Open {
+    pub fn changes(&self) -> bool {
+        self.write || self.create || self.truncate
+    }
 }
 
-/// For `open`.
 pub enum Opened {
     File(Arc<OpenFile>),
     /// Only a path, which is resolved anew at each use: a handle would follow a moved directory
@@ -41,42 +44,42 @@ pub enum Opened {
 }
 
 impl Access {
-    pub fn new(view: View, write_quota: u64) -> Self {
-        Self {
-            view,
-            allowance: Allowance::new(write_quota),
-            announced: Announced::default(),
-            denied: Vec::new(),
-        }
+    pub fn new(view: View, write_quota: u64, changes: Arc<ChangeSet>) -> Self {
+        let (allowance, (announced, denied)) = (Allowance::new(write_quota), Default::default());
+        Self { may_write: view.may_write(), view, allowance, changes, announced, denied }
     }
 
-    /// Whether this call has changed anything, after which it cannot be run again.
-    pub fn has_changed(&self) -> bool {
-        self.allowance.is_used()
+    /// For a call: it sees which mounts are there now, and nothing that a killed call left half done.
+    pub fn begin(view: &View, write_quota: u64, changes: Arc<ChangeSet>) -> Self {
+        let view = view.refreshed();
+        if let Some(history) = changes.history().filter(|_| view.may_write()) {
+            view.recover(history);
+        }
+        Self::new(view, write_quota, changes)
     }
 
     pub fn view(&self) -> &View {
         &self.view
     }
 
-    pub fn stat(&self, path: &str, follow: bool) -> Result<Stat> {
-        let found = self.view.resolve(path, follow)?;
-        found.visible()?;
-        Ok(found.stat.ok_or(Errno::NOENT)?)
+    /// Whether this call has changed anything, after which it cannot be run again.
+    pub fn has_changed(&self) -> bool {
+        self.changes.step_count() > 0
     }
 
-    pub fn metadata(&self, path: &str, follow: bool) -> Result<Metadata> {
+    /// Also gives the time of creation, where the file system records it.
+    pub fn metadata(&self, path: &str, follow: bool) -> Result<(Stat, Option<Time>)> {
         let found = self.view.resolve(path, follow)?;
         found.visible()?;
-        let stat = found.stat.ok_or(Errno::NOENT)?;
-        Ok(Metadata { stat, created: birth(&found) })
+        Ok((found.existing()?, found.parent.created(found.name())))
     }
 
     /// The last name need not exist.
     pub fn real_path(&self, path: &str) -> Result<String> {
         let found = self.view.resolve(path, true)?;
         match found.visible() {
-            Ok(_) | Err(Error::Os(Errno::NOENT) | Error::Denied(Denial::Unlisted { .. })) => {
+            Ok(_)
+            | Err(Error::Os(os::Error::NOT_FOUND) | Error::Denied(Denial::Unlisted { .. })) => {
                 Ok(found.path)
             }
             Err(error) => Err(error),
@@ -94,114 +97,36 @@ impl Access {
         }
     }
 
-    /// `flags` may hold an access mode, `CREATE`, `EXCL`, `TRUNC`, `DIRECTORY` and `NOFOLLOW`.
-    pub(super) fn open(&self, path: &str, flags: OFlags) -> Result<Opened> {
-        let creates = flags.contains(OFlags::CREATE);
-        let writes = flags.intersects(OFlags::WRONLY | OFlags::RDWR | OFlags::TRUNC);
-        let _names = creates.then(|| self.view.mounts.changing_names.lock());
-        let found = self.view.resolve(path, !flags.intersects(OFlags::NOFOLLOW | OFlags::EXCL))?;
-        if writes || creates {
-            found.changeable(FileType::RegularFile)?;
+    pub(super) fn open(&self, path: &str, how: Open) -> Result<Opened> {
+        let is_exclusive = how.create && how.exclusive;
+        let mut found = self.view.resolve(path, how.follow && !is_exclusive)?;
+        if how.changes() {
+            found.changeable(Kind::File)?;
         }
-        let kind = if creates && found.stat.is_none() {
-            self.allowance.count_new_name()?;
-            FileType::RegularFile
-        } else {
-            found.visible()?
-        };
-        match kind {
-            _ if flags.contains(OFlags::CREATE | OFlags::EXCL) && found.stat.is_some() => {
-                Err(Errno::EXIST.into())
+        let mut is_new = false;
+        if how.create && !how.directory && (found.stat.is_none() || is_exclusive) {
+            match self.create_file(&found.path) {
+                // Another call was quicker.
+                Err(Error::Os(os::Error::EXISTS)) if !is_exclusive => {}
+                created => is_new = created.map(|()| true)?,
             }
-            FileType::Directory if writes || creates => Err(Errno::ISDIR.into()),
-            FileType::Directory => Ok(Opened::Directory(found.path)),
-            FileType::Symlink => Err(Errno::LOOP.into()),
-            FileType::RegularFile if flags.contains(OFlags::DIRECTORY) => Err(Errno::NOTDIR.into()),
-            FileType::RegularFile => self.open_regular(found, flags).map(Opened::File),
-            _ => Err(Denial::Special.into()),
+            found = self.view.resolve_plain(found.path)?;
         }
-    }
-
-    fn open_regular(&self, found: Resolved, flags: OFlags) -> Result<Arc<OpenFile>> {
-        let slot = self.allowance.take_descriptor()?;
-        let handle = rustix::fs::openat(
-            &found.parent,
-            found.name(),
-            flags | beneath::CAREFULLY,
-            Mode::from_raw_mode(0o666),
-        )?;
-        let stat = rustix::fs::fstat(&handle)?;
-        if FileType::from_raw_mode(stat.st_mode) != FileType::RegularFile {
-            return Err(Denial::Special.into());
+        match found.visible()? {
+            Kind::Directory if !how.changes() => return Ok(Opened::Directory(found.path)),
+            Kind::File if how.directory => return Err(os::Error::NOT_A_DIRECTORY.into()),
+            _ => {}
         }
-        Ok(Arc::new(OpenFile::new(handle, found.path, flags, stat.st_size as u64, slot)))
-    }
-
-    /// Words a error for the model, and keeps it for the audit log if it is a denial.
-    pub fn explain(&mut self, action: &str, path: &str, error: &Error) -> String {
-        let path: String = path.chars().take(MAX_QUOTED_CHARS).collect();
-        let mut message = format!("cannot {action} {path}: {error}");
-        match error {
-            Error::Os(_) | Error::Denied(Denial::Unlisted { exists: false, .. }) => {}
-            Error::Denied(Denial::Unlisted { .. }) => {
-                self.keep(format!("cannot {action} {path}: its extension is not allowed"), None);
-            }
-            Error::Denied(_) => {
-                let for_model = format!("Access denied: {message}. {}", self.allowed_directories());
-                self.keep(message, Some(for_model.clone()));
-                message = for_model;
+        let (reads, truncates) = (how.read || !how.write, how.truncate && !is_new);
+        let mut file = OpenFile::open(self, found, reads, how.write || truncates)?;
+        if self.may_write {
+            file.steps_at_open = self.changes.step_count();
+            if truncates {
+                self.truncate(&file, 0)?;
+            } else if reads {
+                self.note_read(&file.path, &file.handle, file.at_open);
             }
         }
-        message
+        Ok(Opened::File(Arc::new(OpenFile { writable: how.write, ..file })))
     }
-
-    fn allowed_directories(&self) -> String {
-        let describe = |place: &super::Place| {
-            format!("{}{}", place.root, if place.writable { " (writable)" } else { "" })
-        };
-        match Vec::from_iter(self.view.places().iter().map(describe)).join(", ") {
-            none if none.is_empty() => "This call is allowed no directory.".into(),
-            places => format!("Allowed directories: {places}"),
-        }
-    }
-
-    /// Keeps a denial that is not about a file.
-    pub fn note(&mut self, message: &str) {
-        let message = &message[..message.floor_char_boundary(4 * MAX_QUOTED_CHARS)];
-        self.keep(message.into(), Some(message.into()));
-    }
-
-    fn keep(&mut self, message: String, for_model: Option<String>) {
-        let denied = Denied { message, for_model };
-        if self.denied.len() < MAX_DENIALS && !self.denied.contains(&denied) {
-            self.denied.push(denied);
-        }
-    }
-
-    pub fn take_denied(&mut self) -> Vec<Denied> {
-        if let Some((path, denial)) = self.allowance.overdrawn.get().cloned() {
-            self.explain("write", &path, &denial.into());
-        }
-        std::mem::take(&mut self.denied)
-    }
-}
-
-#[cfg(target_os = "linux")]
-fn birth(found: &Resolved) -> Option<SystemTime> {
-    use rustix::fs::{AtFlags, StatxFlags};
-    let statx = rustix::fs::statx(
-        &found.parent,
-        found.name(),
-        AtFlags::SYMLINK_NOFOLLOW,
-        StatxFlags::BTIME,
-    )
-    .ok()?;
-    let age =
-        std::time::Duration::new(statx.stx_btime.tv_sec.try_into().ok()?, statx.stx_btime.tv_nsec);
-    (statx.stx_mask & StatxFlags::BTIME.bits() != 0).then(|| SystemTime::UNIX_EPOCH + age)
-}
-
-#[cfg(not(target_os = "linux"))]
-fn birth(found: &Resolved) -> Option<SystemTime> {
-    std::fs::symlink_metadata(&found.path).ok()?.created().ok()
 }

@@ -1,6 +1,7 @@
 //! Why a file operation did not happen.
 
-use rustix::io::Errno;
+use crate::os::fs as os;
+use std::sync::Arc;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -8,14 +9,29 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("{0}")]
     Denied(#[from] Denial),
-    #[error("{}", describe(*.0))]
-    Os(#[from] Errno),
+    #[error("{0}")]
+    Os(#[from] os::Error),
+    #[error("another program holds a lock on it, or keeps changing it")]
+    Busy,
+    #[error("another program changed it while this call was working on it; read it again")]
+    Conflict,
+    /// The gate then writes it in place.
+    #[error("a new file could not have all the attributes of the old one")]
+    Irreplaceable,
+    #[error("the call is being stopped")]
+    Stopped,
+    #[error("{0}")]
+    Other(String),
 }
 
+/// A rule refused it.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Denial {
     #[error("it is outside the allowed directories")]
     Outside,
+    /// The mount itself is not there. This says which, and what became of it.
+    #[error("{0}")]
+    Missing(Arc<str>),
     #[error("the operator hides this name")]
     Hidden,
     /// Reads exactly like a file that is missing, so as not to give it away.
@@ -29,14 +45,21 @@ pub enum Denial {
     ReadOnly,
     #[error("it is or holds a mount or one of the server's own files, and must stay where it is")]
     Pinned,
-    #[error("the directory holds something hidden or protected, before or after the move")]
+    #[error("the directory holds something hidden or protected, or would after a move")]
     GuardedContents,
     #[error(
         "after the move a symbolic link would lead outside, or to something hidden or protected"
     )]
     RedirectedLink,
+    #[error("this call is not granted the history")]
+    NoHistory,
     #[error("tools cannot create links")]
     Link,
+    #[error(
+        "it has {0} hard links, and replacing it would part it from the others; write a new file \
+         under another name, or remove this name first"
+    )]
+    HardLinked(u64),
     #[error("it is neither a regular file nor a directory")]
     Special,
     #[error("a call may write {0} (--max-write)")]
@@ -47,11 +70,6 @@ pub enum Denial {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::Os(Errno::from_io_error(&error).unwrap_or(Errno::IO))
+        Self::Os(error.into())
     }
-}
-
-fn describe(errno: Errno) -> String {
-    let text = std::io::Error::from(errno).to_string().to_lowercase();
-    text.split(" (os error").next().unwrap_or(&text).to_owned()
 }

@@ -1,16 +1,15 @@
 //! An open file, and the allowances that bound what one call does with files.
 
-use super::{Denial, error::Result};
-use rustix::fs::OFlags;
-use rustix::io::Errno;
-use std::os::{fd::OwnedFd, unix::fs::FileExt};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use super::{Access, Denial, error::Result, resolve::Resolved};
+use crate::os::fs::{self as os, Kind, Stat};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// Keeps one call from using up the process's descriptors.
 const MAX_DESCRIPTORS: u64 = 128;
 /// Empty files cost no quota, but a disk has only so many inodes.
 const MAX_NEW_NAMES: u64 = 10_000;
+const TOO_MANY_NAMES: Denial = Denial::TooMany("create 10,000 files and directories");
 /// Bounds what one host call allocates.
 const MAX_BYTES_PER_READ: usize = 16 << 20;
 
@@ -19,9 +18,6 @@ pub struct Allowance {
     written: AtomicU64,
     descriptors: AtomicU64,
     new_names: AtomicU64,
-    /// The first file whose write was over the quota, and that denial. A stream has no other way to
-    /// the audit log.
-    pub overdrawn: OnceLock<(String, Denial)>,
 }
 
 /// One of a call's descriptors, given back when dropped.
@@ -35,17 +31,7 @@ impl Drop for Slot {
 
 impl Allowance {
     pub fn new(quota: u64) -> Arc<Self> {
-        Arc::new(Self {
-            quota,
-            written: 0.into(),
-            descriptors: 0.into(),
-            new_names: 0.into(),
-            overdrawn: OnceLock::new(),
-        })
-    }
-
-    pub fn is_used(&self) -> bool {
-        self.written.load(Relaxed) + self.new_names.load(Relaxed) > 0
+        Arc::new(Self { quota, written: 0.into(), descriptors: 0.into(), new_names: 0.into() })
     }
 
     pub fn take_descriptor(self: &Arc<Self>) -> Result<Slot> {
@@ -54,19 +40,19 @@ impl Allowance {
     }
 
     pub fn count_new_name(&self) -> Result<()> {
-        spend(
-            &self.new_names,
-            1,
-            MAX_NEW_NAMES,
-            Denial::TooMany("create 10,000 files and directories"),
-        )
+        spend(&self.new_names, 1, MAX_NEW_NAMES, TOO_MANY_NAMES)
     }
 
-    fn charge(&self, bytes: u64, path: &str) -> Result<()> {
-        let denial = Denial::Quota(bytesize::ByteSize(self.quota));
-        spend(&self.written, bytes, self.quota, denial.clone()).inspect_err(|_| {
-            self.overdrawn.get_or_init(|| (path.into(), denial));
-        })
+    pub fn names_left(&self) -> usize {
+        (MAX_NEW_NAMES - self.new_names.load(Relaxed)) as usize
+    }
+
+    pub fn require_names(&self, count: usize) -> Result<()> {
+        if count > self.names_left() { Err(TOO_MANY_NAMES.into()) } else { Ok(()) }
+    }
+
+    pub fn charge(&self, bytes: u64) -> Result<()> {
+        spend(&self.written, bytes, self.quota, Denial::Quota(bytesize::ByteSize(self.quota)))
     }
 }
 
@@ -75,42 +61,51 @@ fn spend(counter: &AtomicU64, amount: u64, limit: u64, denial: Denial) -> Result
     counter.fetch_update(Relaxed, Relaxed, within).map(drop).map_err(|_| denial.into())
 }
 
+/// Only the gate writes to it.
 pub struct OpenFile {
     pub handle: std::fs::File,
     /// Where it was when opened.
     pub path: String,
     pub readable: bool,
     pub writable: bool,
-    pub size_at_open: u64,
-    slot: Slot,
+    pub at_open: Stat,
+    /// How many steps the call had made by then. Any later one may have moved the file.
+    pub steps_at_open: usize,
+    pub has_written: AtomicBool,
+    pub _slot: Slot,
 }
 
 impl OpenFile {
-    pub fn new(
-        handle: OwnedFd,
-        path: String,
-        flags: OFlags,
-        size_at_open: u64,
-        slot: Slot,
-    ) -> Self {
-        let readable = !flags.contains(OFlags::WRONLY);
-        let writable = flags.intersects(OFlags::WRONLY | OFlags::RDWR);
-        Self { handle: handle.into(), path, readable, writable, size_at_open, slot }
+    /// `found` has been judged.
+    pub fn open(access: &Access, found: Resolved, readable: bool, writable: bool) -> Result<Self> {
+        match found.visible()? {
+            Kind::File => {}
+            Kind::Directory => return Err(os::Error::IS_A_DIRECTORY.into()),
+            Kind::Symlink => return Err(os::Error::LINK_LOOP.into()),
+            _ => return Err(Denial::Special.into()),
+        }
+        let _slot = access.allowance.take_descriptor()?;
+        let handle = found.parent.open_file(found.name(), readable, writable)?;
+        let at_open = Stat::of(&handle)?;
+        if at_open.kind != Kind::File {
+            return Err(Denial::Special.into());
+        }
+        let (path, has_written) = (found.path, false.into());
+        Ok(Self { handle, path, readable, writable, at_open, steps_at_open: 0, has_written, _slot })
+    }
+
+    pub fn require_writable(&self) -> Result<()> {
+        if self.writable { Ok(()) } else { Err(os::Error::BAD_DESCRIPTOR.into()) }
     }
 
     /// One read: empty only at the end of the file.
     pub fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(length.min(MAX_BYTES_PER_READ));
-        if length > 0 {
-            rustix::io::pread(&self.handle, rustix::buffer::spare_capacity(&mut bytes), offset)?;
-        }
-        bytes.truncate(length);
-        Ok(bytes)
+        Ok(os::read_at(&self.handle, offset, length.min(MAX_BYTES_PER_READ))?)
     }
 
     /// Reads no further than the size seen at opening, which saves the read that finds the end.
     pub fn read_known(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
-        let left = usize::try_from(self.size_at_open.saturating_sub(offset)).unwrap_or(usize::MAX);
+        let left = usize::try_from(self.at_open.size.saturating_sub(offset)).unwrap_or(usize::MAX);
         let length = length.min(left).min(MAX_BYTES_PER_READ);
         let mut bytes = self.read(offset, length)?;
         while bytes.len() < length {
@@ -121,26 +116,26 @@ impl OpenFile {
         }
         Ok(bytes)
     }
+}
 
-    /// Writes at `offset`, or at the end. The hole that it may leave counts as written.
-    pub fn write(&self, offset: Option<u64>, bytes: &[u8]) -> Result<()> {
-        let size = self.size_for_writing()?;
-        let offset = offset.unwrap_or(size);
-        self.slot
-            .0
-            .charge(offset.saturating_sub(size).saturating_add(bytes.len() as u64), &self.path)?;
-        Ok(self.handle.write_all_at(bytes, offset)?)
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    pub fn set_size(&self, size: u64) -> Result<()> {
-        self.slot.0.charge(size.saturating_sub(self.size_for_writing()?), &self.path)?;
-        Ok(self.handle.set_len(size)?)
-    }
+    #[test]
+    fn each_allowance_reaches_its_limit_and_no_further() {
+        let allowance = Allowance::new(10);
+        assert!(allowance.charge(4).is_ok() && allowance.charge(6).is_ok());
+        assert!(allowance.charge(1).is_err() && allowance.charge(u64::MAX).is_err());
 
-    fn size_for_writing(&self) -> Result<u64> {
-        if !self.writable {
-            return Err(Errno::BADF.into());
-        }
-        Ok(self.handle.metadata()?.len())
+        let mut slots =
+            Vec::from_iter(std::iter::from_fn(|| allowance.take_descriptor().ok()).take(999));
+        assert_eq!(slots.len(), 128);
+        slots.pop();
+        assert!(allowance.take_descriptor().is_ok());
+
+        allowance.count_new_name().unwrap();
+        assert!(allowance.require_names(9999).is_ok() && allowance.require_names(10_000).is_err());
+        assert_eq!((0..20_000).take_while(|_| allowance.count_new_name().is_ok()).count(), 9999);
     }
 }

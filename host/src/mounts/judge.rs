@@ -1,7 +1,7 @@
 //! Applies the rules to paths that hold no link before their last name. Touches no file.
 
-use super::{Denial, Mount, View, paths, staged};
-use rustix::fs::FileType;
+use super::{Denial, Mount, View, changes, paths};
+use crate::os::fs::Kind;
 
 /// The rules in force for paths that are reached through one mount.
 pub struct Judge<'a> {
@@ -13,17 +13,20 @@ pub struct Judge<'a> {
 impl View {
     pub(super) fn judge_of(&self, path: &str) -> Result<Judge<'_>, Denial> {
         let (place, through) = self.holder(path).ok_or(Denial::Outside)?;
+        if let Some(missing) = &place.missing {
+            return Err(Denial::Missing(missing.clone()));
+        }
         Ok(Judge { view: self, through, writable: place.writable })
     }
 }
 
 impl<'a> Judge<'a> {
     /// Whether the last name of `path` may be seen. Its parents must have been judged.
-    pub fn may_see(&self, path: &str, kind: FileType) -> Result<(), Denial> {
+    pub fn may_see(&self, path: &str, kind: Kind) -> Result<(), Denial> {
         let folded = paths::fold(path);
         self.may_see_folded(&folded, kind)?;
         match self.missing_extension(&folded) {
-            Some(allowed) if !matches!(kind, FileType::Directory | FileType::Symlink) => {
+            Some(allowed) if !matches!(kind, Kind::Directory | Kind::Symlink) => {
                 Err(Denial::Unlisted { allowed, exists: true })
             }
             _ => Ok(()),
@@ -33,20 +36,19 @@ impl<'a> Judge<'a> {
     /// Whether every directory between the mount and `path` may be seen.
     pub fn may_see_parents(&self, path: &str) -> Result<(), Denial> {
         let folded = paths::fold(path);
-        self.parents(&folded)
-            .try_for_each(|parent| self.may_see_folded(parent, FileType::Directory))
+        self.parents(&folded).try_for_each(|parent| self.may_see_folded(parent, Kind::Directory))
     }
 
     /// Gives the answer for a missing file that an existing one would have got.
     pub fn may_miss(&self, path: &str) -> Result<(), Denial> {
         let folded = paths::fold(path);
-        self.may_see_folded(&folded, FileType::Symlink)?;
+        self.may_see_folded(&folded, Kind::Symlink)?;
         let unlisted = |allowed| Err(Denial::Unlisted { allowed, exists: false });
         self.missing_extension(&folded).map_or(Ok(()), unlisted)
     }
 
     /// Whether something of `kind` at `path` may be created, changed or removed.
-    pub fn may_change(&self, path: &str, kind: FileType) -> Result<(), Denial> {
+    pub fn may_change(&self, path: &str, kind: Kind) -> Result<(), Denial> {
         self.may_see(path, kind).map_err(|denial| match denial {
             Denial::Unlisted { allowed, .. } => Denial::Extension(allowed),
             other => other,
@@ -74,12 +76,12 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn protects(&self, path: &str, kind: FileType) -> bool {
+    pub fn protects(&self, path: &str, kind: Kind) -> bool {
         let folded = paths::fold(path);
         let matches = |path, kind| self.matches(|mount| &mount.protect, path, kind);
         self.through.reserved.protects(&folded)
             || matches(&folded, kind)
-            || self.parents(&folded).any(|parent| matches(parent, FileType::Directory))
+            || self.parents(&folded).any(|parent| matches(parent, Kind::Directory))
     }
 
     /// The extensions that `path` would need, if it has none of them.
@@ -94,29 +96,25 @@ impl<'a> Judge<'a> {
         Some(format!(".{}", unmet.join(", .")))
     }
 
-    fn may_see_folded(&self, folded: &str, kind: FileType) -> Result<(), Denial> {
+    fn may_see_folded(&self, folded: &str, kind: Kind) -> Result<(), Denial> {
         let hidden = self.through.reserved.hides(folded)
-            || paths::last_name(folded).starts_with(staged::NAME_PREFIX)
+            || paths::last_name(folded).starts_with(changes::NAME_PREFIX)
             || self.matches(|mount| &mount.hide, folded, kind);
         if hidden { Err(Denial::Hidden) } else { Ok(()) }
     }
 
     /// The patterns of every mount that holds the path apply, inner and outer, but only to names
     /// below `through`: mounting a directory is asking to see it.
-    fn matches(
-        &self,
-        patterns: fn(&Mount) -> &super::Patterns,
-        folded: &str,
-        kind: FileType,
-    ) -> bool {
+    fn matches(&self, patterns: fn(&Mount) -> &super::Patterns, folded: &str, kind: Kind) -> bool {
         folded != self.through.folded_path
             && self.holders(folded).filter(|(_, relative)| !relative.is_empty()).any(
                 |(mount, relative)| {
-                    let matches = |as_directory| patterns(mount).matches(relative, as_directory);
+                    let matches =
+                        |as_directory| patterns(mount).matches(folded, relative, as_directory);
                     match kind {
-                        FileType::Directory => matches(true),
+                        Kind::Directory => matches(true),
                         // A link may stand for either.
-                        FileType::Symlink => matches(true) || matches(false),
+                        Kind::Symlink => matches(true) || matches(false),
                         _ => matches(false),
                     }
                 },

@@ -4,40 +4,47 @@
 //! judged, and the operation then acts on (parent handle, last name) without following links.
 
 mod access;
-mod beneath;
-mod change;
+mod changes;
+mod copies;
+mod defaults;
+mod denied;
 mod error;
 mod file;
 mod judge;
 mod listing;
-mod locality;
+mod matches;
 mod paths;
 mod patterns;
 mod read;
 mod read_ahead;
-mod rename;
 mod reserved;
 mod resolve;
 mod spellings;
-mod staged;
+#[cfg(test)]
+mod tests;
 mod view;
 pub mod wasi;
 
-pub use access::{Access, Denied, Metadata};
+pub use access::Access;
+pub use changes::{ChangeSet, Confirm, Halt, Policy, Removal, Report, StagedFile};
+pub use defaults::{DEFAULT_HIDE, DEFAULT_PROTECT};
+pub use denied::Denied;
 pub use error::{Denial, Error};
 pub use listing::Listing;
-pub use patterns::{DEFAULT_HIDE, DEFAULT_PROTECT, check_pattern};
+pub use matches::Matches;
+pub use patterns::check_pattern;
 pub use reserved::Reserved;
-pub use spellings::meant_instead;
-pub use staged::StagedFile;
+pub use spellings::{doubt, meant_instead};
 pub use view::{Place, View};
 
+use crate::os::file_systems::FileSystems;
+use crate::os::fs::{Directory, FileId, Stat};
 use anyhow::{Context, Result};
 use patterns::Patterns;
-use std::{os::fd::OwnedFd, sync::Arc};
+use std::sync::Arc;
 
 /// A mount as the operator described it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Spec {
     pub name: String,
     /// Absolute and without links.
@@ -45,15 +52,20 @@ pub struct Spec {
     /// Absolute, but as typed.
     pub typed_path: String,
     pub writable: bool,
+    /// Why it cannot be opened, if it cannot. Its rules hold all the same.
+    pub missing: Option<String>,
     /// In lower case, without the dot. Empty admits all.
     pub extensions: Vec<String>,
+    /// Whether the default lists come before these two.
+    pub has_default_rules: bool,
     pub hide: Vec<String>,
     pub protect: Vec<String>,
 }
 
 pub struct Mount {
     pub spec: Spec,
-    handle: OwnedFd,
+    /// `None` if it was missing at start-up.
+    directory: Option<(Directory, FileId)>,
     folded_path: String,
     is_local: bool,
     hide: Patterns,
@@ -67,6 +79,7 @@ pub struct Mounts {
     /// Held while names are judged and changed, so that one call cannot slip a file into a
     /// directory whose move another call has just had approved.
     changing_names: parking_lot::Mutex<()>,
+    writers: changes::Writers,
 }
 
 impl Mounts {
@@ -75,23 +88,35 @@ impl Mounts {
         for spec in specs {
             reserved.pin(spec.typed_path.as_ref());
         }
-        let file_systems = locality::FileSystems::read();
+        let file_systems = FileSystems::read();
         let open = |spec: &Spec| {
-            let handle = beneath::open_mount(&spec.path)
+            let open = || {
+                Directory::open(&spec.path).and_then(|opened| Ok((opened.stat(".")?.id, opened)))
+            };
+            let directory = spec
+                .missing
+                .is_none()
+                .then(open)
+                .transpose()
                 .with_context(|| format!("cannot open the directory {}", spec.path))?;
             let folded_path = paths::fold(&spec.path).into_owned();
             Ok(Mount {
                 spec: spec.clone(),
-                handle,
+                directory: directory.map(|(id, directory)| (directory, id)),
                 is_local: file_systems.are_local(&spec.path),
-                hide: Patterns::new(&spec.hide, spec)?,
-                protect: Patterns::new(&spec.protect, spec)?,
+                hide: Patterns::new(&spec.hide, spec, &defaults::HIDDEN)?,
+                protect: Patterns::new(&spec.protect, spec, &defaults::PROTECTED)?,
                 reserved: reserved.touching(&folded_path),
                 folded_path,
             })
         };
         let all = specs.iter().map(open).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { all, changing_names: parking_lot::Mutex::new(()) }))
+        Ok(Arc::new(Self { all, changing_names: ().into(), writers: Default::default() }))
+    }
+
+    /// All that the operator granted to the server.
+    pub fn whole(self: &Arc<Self>) -> View {
+        View::new(self, |_| Some(true)).refreshed()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Mount> {
@@ -99,5 +124,45 @@ impl Mounts {
     }
 }
 
-#[derive(Default)]
-pub struct ChangeSet;
+impl Mount {
+    fn directory(&self) -> Result<&Directory, Denial> {
+        self.directory.as_ref().map(|(directory, _)| directory).ok_or_else(|| self.missing())
+    }
+
+    /// The handle would follow the directory to wherever it was moved, and list it as empty if it
+    /// was deleted. It is not opened again, as Landlock granted the old one.
+    fn require_present(&self) -> Result<(), Denial> {
+        match (&self.directory, Stat::at(&self.spec.path)) {
+            (Some((_, id)), Ok(now)) if now.id == *id => Ok(()),
+            _ => Err(self.missing()),
+        }
+    }
+
+    fn missing(&self) -> Denial {
+        let state = match (&self.directory, Stat::at(&self.spec.path).is_ok()) {
+            (None, false) => "is missing",
+            (None, true) => "was missing when the server started; restart the server to use it",
+            (Some(_), false) => "is missing: it has been moved or deleted",
+            (Some(_), true) => {
+                "has been replaced since the server started; restart the server to use the new one"
+            }
+        };
+        Denial::Missing(format!("the directory {} {state}", self.spec.path).into())
+    }
+}
+
+#[cfg(test)]
+impl Spec {
+    /// A writable mount with the default rules.
+    fn at(path: &str) -> Self {
+        let (name, typed_path) = (path.into(), path.into());
+        Self {
+            name,
+            path: path.into(),
+            typed_path,
+            writable: true,
+            has_default_rules: true,
+            ..Self::default()
+        }
+    }
+}

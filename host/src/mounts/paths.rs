@@ -70,3 +70,28 @@ pub fn lexical(directory: &str, path: &str) -> String {
     }
     result
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_below_a_directory_only_at_a_slash() {
+        assert_eq!(below("/a/b/c", "/a"), Some("b/c"));
+        assert_eq!(below("/a", "/a"), Some(""));
+        assert_eq!(below("/été", "/"), Some("été"));
+        assert_eq!(below("/ab", "/a"), None);
+    }
+
+    #[test]
+    fn dots_are_resolved_and_stop_at_the_root() {
+        assert_eq!(lexical("/a/b", "../c/./d//"), "/a/c/d");
+        assert_eq!(lexical("/a", "/../../x"), "/x");
+        assert_eq!((parent("/a/b"), parent("/a"), last_name("/a/b")), ("/a", "/", "b"));
+    }
+
+    #[test]
+    fn every_spelling_of_a_name_folds_to_one() {
+        assert_eq!([fold("E\u{301}TÉ"), fold("ReadMe"), fold("ſß")], ["été", "readme", "sss"]);
+    }
+}

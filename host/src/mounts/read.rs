@@ -1,10 +1,8 @@
 //! Reads part of a file in one step. A search does this for every file, so system calls count.
 
-use super::access::Opened;
-use super::{Access, View, beneath, error::Result, paths, resolve};
-use rustix::fs::{AtFlags, FileType, OFlags};
-use rustix::io::Errno;
-use std::os::fd::AsFd;
+use super::access::{Open, Opened};
+use super::{Access, View, error::Result, paths, resolve};
+use crate::os::fs::{self as os, Kind};
 
 /// Larger files take longer to read than to open the long way.
 const MAX_SMALL_BYTES: usize = 1 << 20;
@@ -16,13 +14,14 @@ impl Access {
             let ahead = self.announced.take(path).filter(|whole| whole.len() <= length);
             ahead.or_else(|| self.view.read_small(path, length))
         };
-        if let Some(whole) = (offset == 0).then(small).flatten() {
+        // A writer goes the long way, which notes the version that it has read.
+        if let Some(whole) = (offset == 0 && !self.may_write).then(small).flatten() {
             let size = whole.len() as u64;
             return Ok((whole, size));
         }
-        match self.open(path, OFlags::RDONLY)? {
-            Opened::File(file) => Ok((file.read_known(offset, length)?, file.size_at_open)),
-            Opened::Directory(_) => Err(Errno::ISDIR.into()),
+        match self.open(path, Open { read: true, follow: true, ..Open::default() })? {
+            Opened::File(file) => Ok((file.read_known(offset, length)?, file.at_open.size)),
+            Opened::Directory(_) => Err(os::Error::IS_A_DIRECTORY.into()),
         }
     }
 }
@@ -36,25 +35,20 @@ impl View {
             return None;
         }
         let judge = self.judge_of(path).ok()?;
-        judge
-            .may_see_parents(path)
-            .and_then(|()| judge.may_see(path, FileType::RegularFile))
-            .ok()?;
+        judge.may_see_parents(path).and_then(|()| judge.may_see(path, Kind::File)).ok()?;
         let (mount, relative) =
-            (judge.through.handle.as_fd(), paths::below(path, &judge.through.spec.path)?);
+            (judge.through.directory().ok()?, paths::below(path, &judge.through.spec.path)?);
 
         // Only a hint, since it follows links on the way. It keeps devices and FIFOs unopened.
-        let hint = rustix::fs::statat(mount, relative, AtFlags::SYMLINK_NOFOLLOW).ok()?;
-        let size = usize::try_from(hint.st_size)
-            .ok()
-            .filter(|size| *size <= length.min(MAX_SMALL_BYTES))?;
-        if FileType::from_raw_mode(hint.st_mode) != FileType::RegularFile {
+        let hint = mount.stat(relative).ok()?;
+        let size =
+            usize::try_from(hint.size).ok().filter(|size| *size <= length.min(MAX_SMALL_BYTES))?;
+        if hint.kind != Kind::File {
             return None;
         }
-        let file = beneath::open_file(mount, relative)?;
+        let file = mount.open_path(relative)?;
         // One byte more shows whether the file is still the size of the hint.
-        let mut bytes = Vec::with_capacity(size + 1);
-        rustix::io::pread(file, rustix::buffer::spare_capacity(&mut bytes), 0).ok()?;
+        let bytes = os::read_at(&file, 0, size + 1).ok()?;
         (bytes.len() == size).then_some(bytes)
     }
 }

@@ -29,12 +29,11 @@ struct File {
 
 impl Access {
     /// Gives the work for the second thread, if there is any.
-    pub fn announce(&mut self, mut paths: Vec<String>) -> Option<impl FnOnce() + Send + use<>> {
+    pub fn announce(&self, mut paths: Vec<String>) -> Option<impl FnOnce() + Send + use<>> {
         self.announced.forget();
         // A writer must read what it has just written.
-        let may_write = self.view.places().iter().any(|place| place.writable);
         let has_thread = Arc::strong_count(&self.announced.0) > 1;
-        if may_write || has_thread || paths.len() < 2 {
+        if self.may_write || has_thread || paths.len() < 2 {
             return None;
         }
         let permit = THREADS.try_acquire().ok()?;

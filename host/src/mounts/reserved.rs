@@ -1,6 +1,6 @@
 //! The host's own files, which no mount exposes whatever its rules.
 
-use super::paths;
+use super::{copies, paths};
 use std::path::{Path, PathBuf};
 
 /// As many as Linux follows.
@@ -10,6 +10,8 @@ pub const MAX_LINKS: usize = 40;
 #[derive(Debug, Default, Clone)]
 pub struct Reserved {
     hidden: Vec<String>,
+    /// Those of `hidden` whose backups and rotated copies are hidden too.
+    copied: Vec<String>,
     protected: Vec<String>,
     /// These and their parents stay where they are.
     pinned: Vec<String>,
@@ -20,6 +22,11 @@ impl Reserved {
     pub fn hide(&mut self, path: &Path) {
         let place = self.pin(path);
         self.hidden.push(place);
+    }
+
+    pub fn hide_with_copies(&mut self, path: &Path) {
+        self.hide(path);
+        self.copied.extend(self.hidden.last().cloned());
     }
 
     pub fn protect(&mut self, path: &Path) {
@@ -67,6 +74,7 @@ impl Reserved {
         };
         Self {
             hidden: keep(&self.hidden),
+            copied: keep(&self.copied),
             protected: keep(&self.protected),
             pinned: keep(&self.pinned),
         }
@@ -74,6 +82,10 @@ impl Reserved {
 
     pub(super) fn hides(&self, folded: &str) -> bool {
         self.hidden.iter().any(|place| paths::is_within(folded, place))
+            || self.copied.iter().any(|place| {
+                paths::parent(place) == paths::parent(folded)
+                    && copies::is_copy_of(paths::last_name(folded), paths::last_name(place))
+            })
     }
 
     pub(super) fn protects(&self, folded: &str) -> bool {

@@ -3,29 +3,27 @@
 //! Links are followed only here, as text. The handle is then opened afresh in a way that follows
 //! none, so a link that is swapped in meanwhile makes the operation fail, not stray.
 
-use super::beneath::{self, Directory};
 use super::{Denial, View, error::Result, judge::Judge, paths, reserved::MAX_LINKS};
-use rustix::fs::{AtFlags, FileType, Stat};
-use rustix::io::Errno;
-use std::os::fd::AsFd;
+use crate::os::fs::{self as os, Directory, Kind, Stat};
+use std::fs::File;
 
 /// Both bound the work of one resolution, during which the guest cannot be interrupted.
 const MAX_PATH_BYTES: usize = 4096;
 const MAX_DEPTH: usize = 256;
 
 pub fn check_length(path: &str) -> Result<()> {
-    if path.len() > MAX_PATH_BYTES { Err(Errno::NAMETOOLONG.into()) } else { Ok(()) }
+    if path.len() > MAX_PATH_BYTES { Err(os::Error::NAME_TOO_LONG.into()) } else { Ok(()) }
 }
 
-pub fn check_depth(below_mount: &str) -> Result<()> {
+fn check_depth(below_mount: &str) -> Result<()> {
     let depth = below_mount.bytes().filter(|byte| *byte == b'/').count();
-    if depth > MAX_DEPTH { Err(Errno::NAMETOOLONG.into()) } else { Ok(()) }
+    if depth > MAX_DEPTH { Err(os::Error::NAME_TOO_LONG.into()) } else { Ok(()) }
 }
 
 /// A path without links whose parents are visible. Its last name is not judged yet.
 pub struct Resolved<'a> {
     pub path: String,
-    pub parent: Directory<'a>,
+    pub parent: Directory,
     /// `None` if nothing is there.
     pub stat: Option<Stat>,
     pub judge: Judge<'a>,
@@ -40,15 +38,31 @@ impl Resolved<'_> {
         if self.path == self.judge.through.spec.path { "." } else { paths::last_name(&self.path) }
     }
 
-    pub fn kind(&self) -> Option<FileType> {
-        self.stat.map(|stat| FileType::from_raw_mode(stat.st_mode))
+    pub fn kind(&self) -> Option<Kind> {
+        self.stat.map(|stat| stat.kind)
+    }
+
+    pub fn existing(&self) -> Result<Stat> {
+        Ok(self.stat.ok_or(os::Error::NOT_FOUND)?)
+    }
+
+    /// Opens a file or a directory for the host's own reading. Nothing is judged.
+    pub fn open(&self) -> Result<File> {
+        match self.parent.stat(self.name())?.kind {
+            Kind::File | Kind::Directory => Ok(self.parent.open_file(self.name(), true, false)?),
+            _ => Err(Denial::Special.into()),
+        }
+    }
+
+    pub fn link_target(&self) -> Result<String> {
+        Ok(self.parent.read_link(self.name())?.into_string().map_err(|_| os::Error::INVALID)?)
     }
 
     /// What is there, if it exists and may be seen.
-    pub fn visible(&self) -> Result<FileType> {
+    pub fn visible(&self) -> Result<Kind> {
         let Some(kind) = self.kind() else {
             self.judge.may_miss(&self.path)?;
-            return Err(Errno::NOENT.into());
+            return Err(os::Error::NOT_FOUND.into());
         };
         self.judge.may_see(&self.path, kind)?;
         self.fits_slash(kind)?;
@@ -56,7 +70,7 @@ impl Resolved<'_> {
     }
 
     /// Whether something of `kind` may be put or changed here, in place of what is there.
-    pub fn changeable(&self, kind: FileType) -> Result<()> {
+    pub fn changeable(&self, kind: Kind) -> Result<()> {
         self.judge.may_change(&self.path, kind)?;
         if let Some(present) = self.kind().filter(|present| *present != kind) {
             self.judge.may_change(&self.path, present)?;
@@ -68,14 +82,14 @@ impl Resolved<'_> {
     }
 
     /// Like `changeable`, for an operation that takes away what is there.
-    pub fn displaceable(&self, kind: FileType) -> Result<()> {
+    pub fn displaceable(&self, kind: Kind) -> Result<()> {
         self.changeable(kind)?;
         Ok(self.judge.may_displace(&self.path)?)
     }
 
-    fn fits_slash(&self, kind: FileType) -> Result<()> {
-        if self.wants_directory && kind != FileType::Directory {
-            Err(Errno::NOTDIR.into())
+    fn fits_slash(&self, kind: Kind) -> Result<()> {
+        if self.wants_directory && kind != Kind::Directory {
+            Err(os::Error::NOT_A_DIRECTORY.into())
         } else {
             Ok(())
         }
@@ -83,10 +97,16 @@ impl Resolved<'_> {
 }
 
 impl View {
+    pub fn stat(&self, path: &str, follow: bool) -> Result<Stat> {
+        let found = self.resolve(path, follow)?;
+        found.visible()?;
+        found.existing()
+    }
+
     pub(super) fn resolve(&self, path: &str, follow: bool) -> Result<Resolved<'_>> {
         check_length(path)?;
         if !path.starts_with('/') || path.contains('\0') {
-            return Err(Errno::INVAL.into());
+            return Err(os::Error::INVALID.into());
         }
         let follow = follow || matches!(paths::last_name(path), "." | "..");
         let wants_directory = matches!(paths::last_name(path), "" | ".");
@@ -94,7 +114,7 @@ impl View {
         // Most paths hold no link and no `..`, and one attempt shows it.
         if !paths::names(path).any(|name| name == "..") {
             match self.resolve_plain(paths::lexical("/", path)) {
-                Ok(found) if follow && found.kind() == Some(FileType::Symlink) => {}
+                Ok(found) if follow && found.kind() == Some(Kind::Symlink) => {}
                 Ok(found) => return Ok(Resolved { wants_directory, ..found }),
                 Err(_) => {}
             }
@@ -102,23 +122,23 @@ impl View {
         let mut walk = Walk { view: self, here: "/".into(), links: 0, by_protected_link: false };
         walk.take(path, follow, false)?;
         let found = self.resolve_plain(walk.here)?;
-        if follow && found.kind() == Some(FileType::Symlink) {
-            return Err(Errno::LOOP.into());
+        if follow && found.kind() == Some(Kind::Symlink) {
+            return Err(os::Error::LINK_LOOP.into());
         }
         Ok(Resolved { wants_directory, by_protected_link: walk.by_protected_link, ..found })
     }
 
     /// Fails if a parent of `path` is a link.
-    fn resolve_plain(&self, path: String) -> Result<Resolved<'_>> {
+    pub(super) fn resolve_plain(&self, path: String) -> Result<Resolved<'_>> {
         let judge = self.judge_of(&path)?;
         let relative = paths::below(&path, &judge.through.spec.path).ok_or(Denial::Outside)?;
         check_depth(relative)?;
         judge.may_see_parents(&path)?;
         let (parents, name) = relative.rsplit_once('/').unwrap_or(("", relative));
-        let parent = beneath::enter(judge.through.handle.as_fd(), parents)?;
+        let parent = judge.through.directory()?.enter(parents)?;
         let name = if name.is_empty() { "." } else { name };
-        let stat = match rustix::fs::statat(&parent, name, AtFlags::SYMLINK_NOFOLLOW) {
-            Err(Errno::NOENT) => None,
+        let stat = match parent.stat(name) {
+            Err(os::Error::NOT_FOUND) => None,
             found => Some(found?),
         };
         Ok(Resolved { path, parent, stat, judge, wants_directory: false, by_protected_link: false })
@@ -162,10 +182,10 @@ impl Walk<'_> {
     fn follow(&mut self, target: &str) -> Result<()> {
         self.links += 1;
         if self.links > MAX_LINKS {
-            return Err(Errno::LOOP.into());
+            return Err(os::Error::LINK_LOOP.into());
         }
         if let Ok(judge) = self.view.judge_of(&self.here) {
-            self.by_protected_link |= judge.protects(&self.here, FileType::Symlink);
+            self.by_protected_link |= judge.protects(&self.here, Kind::Symlink);
         }
         self.here.truncate(paths::parent(&self.here).len());
         self.take(target, true, true)
@@ -186,20 +206,22 @@ impl Walk<'_> {
             return Ok(target.and_then(|target| target.into_os_string().into_string().ok()));
         }
         let found = self.view.resolve_plain(self.here.clone())?;
-        if is_last && found.kind() != Some(FileType::Symlink) {
+        if is_last && found.kind() != Some(Kind::Symlink) {
             return Ok(None);
         }
         match found.visible()? {
-            FileType::Directory => Ok(None),
-            FileType::Symlink => found.link_target().map(Some),
-            _ => Err(Errno::NOTDIR.into()),
+            Kind::Directory => Ok(None),
+            Kind::Symlink => found.link_target().map(Some),
+            _ => Err(os::Error::NOT_A_DIRECTORY.into()),
         }
     }
 }
 
-impl Resolved<'_> {
-    pub fn link_target(&self) -> Result<String> {
-        let target = rustix::fs::readlinkat(&self.parent, self.name(), Vec::new())?;
-        Ok(target.into_string().map_err(|_| Errno::ILSEQ)?)
+impl Judge<'_> {
+    /// Whether `path`, whose parents are yet to be made and have been judged, may be created.
+    pub fn may_create_below(&self, path: &str, kind: Kind) -> Result<()> {
+        check_length(path)?;
+        check_depth(paths::below(path, &self.through.spec.path).ok_or(Denial::Outside)?)?;
+        Ok(self.may_change(path, kind)?)
     }
 }

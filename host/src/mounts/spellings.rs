@@ -10,6 +10,73 @@ pub fn in_mount(pattern: &str, mount: &Spec) -> Vec<String> {
         // An exception opens no more than it plainly says.
         return vec![format!("!{}", anchor(&tidy(exception), mount))];
     }
+    readings(pattern).iter().flat_map(|reading| places(reading, mount)).collect()
+}
+
+/// The pattern as written, and what it meant if it was pasted from a shell, from Windows or from a
+/// file's path. Hiding a little more than was asked is the safe mistake.
+fn readings(pattern: &str) -> Vec<String> {
+    let mut readings = vec![pattern.to_owned()];
+    for read in [without_shell_syntax, with_forward_slashes, with_literal_brackets] {
+        let further = Vec::from_iter(readings.iter().map(|reading| read(reading)));
+        for reading in further {
+            let is_valid = || !reading.starts_with('!') && super::check_pattern(&reading).is_ok();
+            if !readings.contains(&reading) && is_valid() {
+                readings.push(reading);
+            }
+        }
+    }
+    readings
+}
+
+fn unquoted(pattern: &str) -> &str {
+    pattern.trim().trim_matches(['\'', '"', '`', '‘', '’', '“', '”'])
+}
+
+fn without_shell_syntax(pattern: &str) -> String {
+    let bare = unquoted(pattern);
+    let below_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| bare.strip_prefix(home));
+    match below_home.and_then(|rest| Some((dirs::home_dir()?, rest))) {
+        Some((home, rest)) => format!("{}/{rest}", home.display()),
+        None => bare.into(),
+    }
+}
+
+fn with_forward_slashes(pattern: &str) -> String {
+    // Before these a backslash is an escape that was meant.
+    let is_escape = |rest: &str| rest.starts_with(['[', ']', '{', '}', ',', '!', '#', ' ']);
+    if pattern.split('\\').skip(1).any(is_escape) {
+        pattern.into()
+    } else {
+        pattern.replace('\\', "/")
+    }
+}
+
+fn with_literal_brackets(pattern: &str) -> String {
+    let escape =
+        |letter: char| if "[]{}".contains(letter) { format!("\\{letter}") } else { letter.into() };
+    if pattern.contains('\\') { pattern.into() } else { pattern.chars().map(escape).collect() }
+}
+
+/// Why a pattern will not do what it seems to, if it will not.
+pub fn doubt(pattern: &str) -> Option<&'static str> {
+    let bare = without_shell_syntax(pattern);
+    let has_variable = |name: &str| {
+        let variable = name.strip_prefix('$').or_else(|| name.strip_prefix('%')?.strip_suffix('%'));
+        variable.is_some_and(|name| {
+            name.starts_with(|first: char| first.is_ascii_uppercase() || first == '{')
+        })
+    };
+    if bare.starts_with('!') && !pattern.starts_with('!') {
+        Some("an exception is taken only as written; remove the quotes around it")
+    } else if bare.split(['/', '\\']).any(has_variable) {
+        Some("variables in it are not expanded; write the path out")
+    } else {
+        None
+    }
+}
+
+fn places(pattern: &str, mount: &Spec) -> Vec<String> {
     let glob = tidy(pattern);
     let mut spellings = vec![anchor(&glob, mount)];
     if glob.trim_end_matches('/').contains('/') {
@@ -25,7 +92,7 @@ pub fn in_mount(pattern: &str, mount: &Spec) -> Vec<String> {
 
 /// `docs/private` for the mount `docs` is a slip: gives the pattern that was meant.
 pub fn meant_instead(pattern: &str, mounts: &[Spec]) -> Option<String> {
-    let glob = tidy(pattern.strip_prefix("./").unwrap_or(pattern));
+    let glob = tidy(unquoted(pattern).trim_start_matches("./"));
     let (first, _) = glob.split_once('/').filter(|(first, _)| !first.is_empty())?;
     let holds = |mount: &Spec, name| Path::new(&mount.path).join(name).symlink_metadata().is_ok();
     if mounts.iter().any(|mount| holds(mount, first)) {

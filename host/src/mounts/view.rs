@@ -1,6 +1,6 @@
 //! The part of the mounts that one call sees.
 
-use super::{Access, Mount, Mounts, paths};
+use super::{Denial, Mount, Mounts, paths};
 use std::{path::PathBuf, sync::Arc};
 
 /// A mount, or the part of it that lies in one of the client's roots.
@@ -9,6 +9,8 @@ pub struct Place {
     pub root: String,
     pub writable: bool,
     mount: usize,
+    /// Why the mount cannot be reached, as of the call's start.
+    pub(super) missing: Option<Arc<str>>,
 }
 
 #[derive(Clone)]
@@ -22,7 +24,7 @@ impl View {
     pub fn new(mounts: &Arc<Mounts>, grant: impl Fn(&Mount) -> Option<bool>) -> Self {
         let places = mounts.iter().enumerate().filter_map(|(index, mount)| {
             let writable = grant(mount)? && mount.spec.writable;
-            Some(Place { root: mount.spec.path.clone(), writable, mount: index })
+            Some(Place { root: mount.spec.path.clone(), writable, mount: index, missing: None })
         });
         Self::of(mounts, places)
     }
@@ -46,20 +48,43 @@ impl View {
 
     /// Only what also lies inside `roots`, which have no links. This never adds anything.
     pub fn within(&self, roots: &[PathBuf]) -> Self {
-        let whole = Access::new(self.clone(), 0);
         let roots = || roots.iter().filter_map(|root| root.to_str());
         let narrow = |place: &Place| -> Vec<Place> {
             if roots().any(|root| paths::is_within(&place.root, root)) {
                 return vec![place.clone()];
             }
-            let inside =
-                |root: &&str| paths::is_within(root, &place.root) && whole.stat(root, true).is_ok();
+            let inside = |root: &&str| paths::is_within(root, &place.root) && self.may_hold(root);
             roots()
                 .filter(inside)
                 .map(|root| Place { root: root.into(), ..place.clone() })
                 .collect()
         };
         Self::of(&self.mounts, self.places.iter().flat_map(narrow))
+    }
+
+    /// A root in a missing mount is kept, so that the call is told what became of it.
+    fn may_hold(&self, root: &str) -> bool {
+        let is_missing =
+            self.holder(root).is_some_and(|(_, mount)| mount.require_present().is_err());
+        is_missing || self.stat(root, true).is_ok()
+    }
+
+    /// With the mounts marked that are no longer where they were. It may block, like any file operation.
+    pub fn refreshed(&self) -> Self {
+        let missing = |place: &Place| match self.mounts.all[place.mount].require_present() {
+            Err(Denial::Missing(reason)) => Some(reason),
+            _ => None,
+        };
+        if self.places.iter().all(|place| missing(place).is_none()) {
+            return self.clone();
+        }
+        let places =
+            self.places.iter().map(|place| Place { missing: missing(place), ..place.clone() });
+        Self { mounts: self.mounts.clone(), places: places.collect() }
+    }
+
+    pub fn may_write(&self) -> bool {
+        self.places.iter().any(|place| place.writable)
     }
 
     pub fn places(&self) -> &[Place] {

@@ -3,6 +3,9 @@
 
 pub mod allocator;
 pub mod database;
+pub mod file_systems;
+pub mod folders;
+pub mod fs;
 pub mod landlock;
 pub mod process;
 pub mod stdio;

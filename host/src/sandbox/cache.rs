@@ -1,11 +1,11 @@
 //! Compiled plugins on disk, keyed by content and engine. Whatever goes wrong here only costs time.
 
 use super::Code;
+use crate::os;
 use anyhow::{Result, ensure};
-use std::fs::{self, DirBuilder, File, Metadata};
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use wasmtime::{Engine, component::Component};
 
@@ -21,26 +21,20 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn location() -> Option<PathBuf> {
-        let chosen =
-            std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        Some(chosen.or_else(dirs::cache_dir)?.join("enclos"))
+    /// The folder in use, then the one that a server without `XDG_CACHE_HOME` uses.
+    pub fn locations() -> Vec<PathBuf> {
+        let bases = os::folders::cache().into_iter();
+        bases.map(|base| base.join("enclos")).collect()
     }
 
     pub fn open() -> Self {
         let usable = |directory: &PathBuf| {
-            let created = DirBuilder::new().recursive(true).mode(0o700).create(directory);
-            let checked = created
-                .and_then(|()| directory.metadata())
-                .map_err(Into::into)
-                .and_then(require_private);
-            checked
-                .inspect_err(|error| {
-                    tracing::warn!("not using the cache in {}: {error}", directory.display())
-                })
-                .is_ok()
+            let warn = |error: &_| {
+                tracing::warn!("not using the cache in {}: {error}", directory.display())
+            };
+            os::fs::create_private_directory(directory).inspect_err(warn).is_ok()
         };
-        Self { directory: Self::location().filter(usable) }
+        Self { directory: Self::locations().into_iter().next().filter(usable) }
     }
 
     pub fn directory(&self) -> Option<&Path> {
@@ -81,20 +75,13 @@ impl Cache {
     }
 }
 
-/// The cache holds native code: whoever can write to it can run anything as this user.
-fn require_private(metadata: Metadata) -> Result<()> {
-    ensure!(metadata.uid() == rustix::process::geteuid().as_raw(), "another user owns it");
-    ensure!(metadata.mode() & 0o022 == 0, "other users may write to it");
-    Ok(())
-}
-
 #[allow(unsafe_code)]
 fn fetch(engine: &Engine, entry: &Path) -> Result<Component> {
-    let never_waits = rustix::fs::OFlags::NONBLOCK.bits() as i32;
-    let file = File::options().read(true).custom_flags(never_waits).open(entry)?;
+    let file = os::fs::open_without_waiting(entry)?;
     let metadata = file.metadata()?;
     ensure!(metadata.is_file(), "it is not a file");
-    require_private(metadata)?;
+    // It is native code: whoever can write to it can run anything as this user.
+    os::fs::require_private(&metadata)?;
 
     let (mut reader, mut crc) =
         (BufReader::with_capacity(64 << 10, file), crc32fast::Hasher::new());
@@ -122,7 +109,7 @@ fn prune(directory: &Path) -> Result<()> {
     let entries = fs::read_dir(directory)?.flatten();
     let mut entries: Vec<_> =
         entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
-    entries.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.mtime()));
+    entries.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.modified().ok()));
     let mut total = 0;
     for (path, metadata) in entries {
         total += metadata.len();

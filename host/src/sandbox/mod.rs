@@ -29,7 +29,7 @@ use futures::FutureExt;
 use schedule::Scheduler;
 use state::State;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, atomic::AtomicBool};
 use std::time::{Duration, Instant};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -38,12 +38,17 @@ use wasmtime::{Engine, component::Linker};
 /// How long a stopped call gets to report what it was denied. Only a hung system call takes it.
 const STOP_GRACE: Duration = Duration::from_millis(100);
 
+/// How long a call whose last change landed at its deadline gets to say so.
+const ANSWER_GRACE: Duration = Duration::from_millis(200);
+
 /// All that one call may use.
 #[derive(Clone)]
 pub struct Grant {
     /// The plugin's name, for the log.
     pub plugin: Arc<str>,
     pub view: View,
+    /// The mounts whose changes it may list and undo.
+    pub history: Option<View>,
     pub databases: Arc<[Arc<Database>]>,
     pub settings: Arc<str>,
     pub limits: Limits,
@@ -54,6 +59,7 @@ pub struct Grant {
 }
 
 /// One run of a plugin.
+#[derive(Clone)]
 pub struct Call {
     pub request: Request,
     pub grant: Grant,
@@ -147,13 +153,16 @@ impl Sandbox {
 
     pub async fn run(&self, scope: &Arc<Scope>, program: Arc<Program>, call: Call) -> Outcome {
         let Call { request, grant, cancel, events, dialogue } = call;
-        let (limits, may_block) = (grant.limits, grant.view.may_block());
-        let mut store = State::new(grant, scope.clone(), events, dialogue).into_store(&self.engine);
-        let slow = store.data().slow.clone();
+        let (limits, may_write) = (grant.limits, grant.view.may_write());
+        let may_block = grant.view.may_block() || grant.history.is_some();
+        let (changes, slow) = (&scope.changes, Arc::new(AtomicBool::new(false)));
+        let (engine, own_scope, own_slow) = (self.engine.clone(), scope.clone(), slow.clone());
         // Dropping `stop` stops the call, also if this future is dropped.
         let (stop, stopped) = oneshot::channel::<()>();
 
         let call = Box::pin(async move {
+            let state = State::new(grant, own_scope.clone(), events, dialogue);
+            let mut store = state.into_store(&engine, own_slow);
             let answer = tokio::select! {
                 biased;
                 _ = stopped => Err(Error::cancelled()),
@@ -164,8 +173,10 @@ impl Sandbox {
             let outcome = store.data_mut().finish(answer);
             // Wiping the instance's memory can wait until the reply is on its way. The slot stands
             // for a place in wasmtime's pool, so it is held until then.
-            let scope = store.data().scope.clone();
-            tokio::spawn(async move { drop((store, scope)) });
+            // A call that is run again needs that place at once.
+            if !own_scope.changes.is_halted() {
+                tokio::spawn(async move { drop((store, own_scope)) });
+            }
             outcome
         });
         let mut running = std::pin::pin!(self.scheduler.run(call, &slow, may_block));
@@ -175,13 +186,26 @@ impl Sandbox {
             outcome = &mut running => return outcome.unwrap_or_else(|| Error::in_host().into()),
             () = cancel.cancelled() => Error::cancelled(),
             () = tokio::time::sleep_until(scope.deadline.into()) => Error::timed_out(&limits),
+            () = changes.halted(), if may_write => Error::cancelled(),
         };
+        let mut last_words = None;
+        if !changes.is_halted() {
+            changes.close();
+        }
+        // The reply must tell what really happened, so it waits for a change that is landing.
+        if changes.has_begun() {
+            let landing = changes.clone();
+            let _ = tokio::task::spawn_blocking(move || landing.wait()).await;
+            last_words = tokio::time::timeout(ANSWER_GRACE, &mut running).await.ok();
+        }
         drop(stop);
-        match tokio::time::timeout(STOP_GRACE, running).await {
-            // It finished in the last instant, and may have changed a file.
-            Ok(Some(finished @ Outcome { answer: Ok(_), .. })) => finished,
-            Ok(Some(Outcome { denied, .. })) => Outcome { denied, ..error.into() },
-            _ => error.into(),
+        if last_words.is_none() {
+            last_words = tokio::time::timeout(STOP_GRACE, running).await.ok();
+        }
+        match last_words.flatten() {
+            Some(finished @ Outcome { answer: Ok(_), .. }) if !changes.was_too_late() => finished,
+            Some(Outcome { denied, .. }) => Outcome { denied, ..error.into() },
+            None => error.into(),
         }
     }
 }

@@ -13,6 +13,7 @@ use wasmtime::component::{Component, InstancePre, Linker};
 /// Definitions stay in memory, and go to the model whole.
 const MAX_DEFINITION_BYTES: usize = 4 << 20;
 
+#[derive(Clone)]
 pub enum Request {
     Describe,
     Tool { name: String, arguments: Value },

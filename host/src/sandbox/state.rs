@@ -22,14 +22,12 @@ pub struct State {
     pub deadline: Instant,
     pub scope: Arc<Scope>,
     pub dialogue: Dialogue,
-    pub access: Access,
+    pub access: Arc<Access>,
     pub table: ResourceTable,
     pub printed: Printed,
     pub events: Option<mpsc::Sender<Event>>,
     pub progress: Progress,
     pub open_queries: usize,
-    /// Set once the guest has computed for a whole tick.
-    pub slow: Arc<AtomicBool>,
     wasi: WasiCtx,
     memory_used: u64,
 }
@@ -55,7 +53,8 @@ impl State {
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_HANDLES);
         Self {
-            access: Access::new(grant.view.clone(), grant.limits.max_write),
+            access: Access::begin(&grant.view, grant.limits.max_write, scope.changes.clone())
+                .into(),
             grant,
             deadline: scope.deadline,
             scope,
@@ -65,20 +64,20 @@ impl State {
             events,
             progress: Progress::default(),
             open_queries: 0,
-            slow: Arc::default(),
             wasi: wasi.build(),
             memory_used: 0,
         }
     }
 
-    pub fn into_store(self, engine: &Engine) -> Store<Self> {
+    /// `slow` is set once the guest has computed for a whole tick.
+    pub fn into_store(self, engine: &Engine, slow: Arc<AtomicBool>) -> Store<Self> {
         let mut store = Store::new(engine, self);
         store.limiter(|state| state);
         store.set_hostcall_fuel(MAX_BYTES_PER_HOST_CALL);
         store.set_max_component_handles(MAX_HANDLES);
         // Yielding is what lets the call be moved to another thread, or dropped.
-        store.epoch_deadline_callback(|store| {
-            store.data().slow.store(true, Ordering::SeqCst);
+        store.epoch_deadline_callback(move |_| {
+            slow.store(true, Ordering::SeqCst);
             Ok(UpdateDeadline::Yield(1))
         });
         // The first tick may be just about to come.

@@ -1,6 +1,6 @@
 //! Decides what is offered: valid, granted, let through by the filters, and not shadowed.
 
-use super::{Item, LeftOut, Offer, Prompt, Resource, Tool};
+use super::{Item, LeftOut, Offer, Prompt, Resource, Tool, newer_tools};
 use crate::catalog::definitions::{self, Declared, check_name, object};
 use crate::catalog::{Catalog, Needs, Plugin, schema::Schema, template::Template};
 use crate::config::{self, Query, Source};
@@ -45,6 +45,7 @@ impl Offer {
                 builder.add_plugin(plugin)?;
             }
         }
+        configured.iter().try_for_each(|plugin| builder.add_tools(plugin, true))?;
         Ok(Self { plugins, ..builder.offer })
     }
 }
@@ -58,23 +59,7 @@ impl Builder<'_> {
         for (name, reason) in &described.definitions.unmapped {
             self.leave_out("tool", listed(name), plugin, Omission::Withheld(reason.clone()));
         }
-        for definition in &described.definitions.tools {
-            let own_name = own_name(definition);
-            if plugin.is_built_in() && own_name == DECLARED_QUERY {
-                continue;
-            }
-            let name = listed(&own_name);
-            if let Some(reason) = plugin.config.filter.objection(&[&own_name, &name]) {
-                self.leave_out("tool", name, plugin, Omission::Withheld(reason));
-                continue;
-            }
-            self.claim("tool", &name, plugin)?;
-            let made = definitions::parse(definition).map_err(Omission::from);
-            match made.and_then(|definition| self.tool(plugin, &plugin.config, &name, definition)) {
-                Ok(tool) => self.offer.tools.push(tool),
-                Err(omission) => self.leave_out("tool", name, plugin, omission),
-            }
-        }
+        self.add_tools(plugin, false)?;
         for definition in &described.definitions.resources {
             let name = listed(&own_name(definition));
             match self.resource(plugin, &name, definition) {
@@ -88,6 +73,40 @@ impl Builder<'_> {
             match self.prompt(plugin, &name, definition) {
                 Ok(prompt) => self.offer.prompts.push(prompt),
                 Err(omission) => self.leave_out("prompt", name, plugin, omission),
+            }
+        }
+        Ok(())
+    }
+
+    /// Either the built-in tools that came after the first release, or all others.
+    fn add_tools(&mut self, plugin: &Arc<Plugin>, newer: bool) -> Result<()> {
+        for definition in plugin.definitions().iter().flat_map(|definitions| &definitions.tools) {
+            let own_name = definition["name"].as_str().unwrap_or_default();
+            let is_newer = plugin.is_built_in() && newer_tools::is_newer(own_name);
+            if is_newer != newer || (is_newer && own_name == DECLARED_QUERY) {
+                continue;
+            }
+            let name = format!("{}{own_name}", plugin.config.prefix);
+            if let Some(reason) = plugin.config.filter.objection(&[own_name, &name]) {
+                self.leave_out("tool", name, plugin, Omission::Withheld(reason));
+                continue;
+            }
+            self.claim("tool", &name, plugin)?;
+            let is_named = self.catalog.config.filter.names(&[&name])
+                || plugin.config.filter.names(&[own_name, &name]);
+            let make =
+                |config: &_| self.tool(plugin, config, &name, definitions::parse(definition)?);
+            let made = make(&plugin.config).and_then(|tool| {
+                if !is_newer || is_named {
+                    return Ok(tool);
+                }
+                let Declared { needs, wants } = definitions::parse(definition)?;
+                let narrowed = newer_tools::narrow(&plugin.config, needs.union(wants), &self.offer);
+                make(&narrowed).map_err(|_| Omission::Withheld(newer_tools::REASON.into()))
+            });
+            match made {
+                Ok(tool) => self.offer.tools.push(tool),
+                Err(omission) => self.leave_out("tool", name, plugin, omission),
             }
         }
         Ok(())
@@ -257,6 +276,14 @@ impl Builder<'_> {
                 "a mount that its plugin may write to (--rw, --rw-plugin)",
             ),
             (needs.database && grant.databases.is_empty(), "a database (--db)"),
+            (
+                needs.history && self.catalog.config.history.is_none(),
+                "the history, which --no-history turns off",
+            ),
+            (
+                needs.history && grant.history.is_none(),
+                "a writable mount, and `history = true` unless it is built in",
+            ),
             (needs.sample && !grant.may_sample, "the client's model (`sample = true`)"),
         ];
         if let Some((_, missing)) = unmet.iter().find(|(is_unmet, _)| *is_unmet) {

@@ -1,12 +1,13 @@
 //! The tools, resources and prompts on offer, each with exactly what its calls get.
 
 mod build;
+mod newer_tools;
 
 use super::schema::Schema;
 use super::template::Template;
 use super::{Catalog, Needs, Plugin, definitions::PromptArgument};
 use crate::config::{self, Config};
-use crate::mounts::View;
+use crate::mounts::{Mount, View};
 use crate::sandbox::Grant;
 use anyhow::Result;
 use serde_json::{Map, Value};
@@ -62,7 +63,7 @@ pub struct LeftOut {
 
 impl Item {
     pub fn uses_files(&self) -> bool {
-        !self.grant.view.places().is_empty()
+        !self.grant.view.places().is_empty() || self.grant.history.is_some()
     }
 }
 
@@ -139,12 +140,19 @@ impl Catalog {
             let writes = needs.write && may_write && mount.spec.writable;
             (writes || (needs.read && (may_read || may_write))).then_some(writes)
         });
+        let keeps_history = needs.history && plugin.history && self.config.history.is_some();
+        let writable = |mount: &Mount| {
+            (mount.spec.writable && plugin.write.contains(&mount.spec.name)).then_some(true)
+        };
+        let history =
+            keeps_history.then(|| View::new(&self.mounts, writable)).filter(View::may_write);
         let databases = self.databases.iter().filter(|database| {
             needs.database && plugin.databases.iter().any(|name| name == database.name())
         });
         Grant {
             plugin: plugin.name.as_str().into(),
             view,
+            history,
             databases: databases.cloned().collect(),
             settings: plugin.settings.to_string().into(),
             limits: plugin.limits,

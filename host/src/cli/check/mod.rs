@@ -26,8 +26,8 @@ impl Check {
             let offer = host.catalog.load().await?;
             host.catalog.compile_all().await?;
             let summaries = host.catalog.databases.iter().map(|database| database.summary());
-            let report =
-                report::Report::new(&host, &offer, futures::future::join_all(summaries).await);
+            let summaries = futures::future::join_all(summaries).await;
+            let report = report::Report::new(&host, &offer, summaries, host.warnings().await)?;
             print(&if self.json {
                 format!("{:#}\n", serde_json::to_value(&report)?)
             } else {

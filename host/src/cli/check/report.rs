@@ -3,8 +3,11 @@
 use crate::catalog::{Item, Offer};
 use crate::cli::startup::{Confinement, Host};
 use crate::config::Source;
+use crate::mounts::{self, DEFAULT_HIDE, DEFAULT_PROTECT, Matches};
 use crate::{database, sandbox};
+use anyhow::Result;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 #[derive(Serialize)]
@@ -21,6 +24,25 @@ pub struct Report<'a> {
     pub audit: Option<String>,
     pub roots: bool,
     pub landlock: &'a Confinement,
+    /// `None` if it is off, or nothing is writable.
+    pub history: Option<History>,
+    pub confirm: bool,
+    pub http: Http<'a>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct History {
+    pub folder: String,
+    pub max_bytes: u64,
+    pub max_age_ms: u64,
+}
+
+#[derive(Serialize)]
+pub struct Http<'a> {
+    pub allow_origin: &'a [String],
+    /// Each name, and the variable that holds its token.
+    pub tokens: BTreeMap<&'a str, &'a str>,
 }
 
 /// Exactly what a call gets.
@@ -32,6 +54,9 @@ pub struct Reach<'a> {
     pub read: Vec<&'a str>,
     pub write: Vec<&'a str>,
     pub databases: Vec<&'a str>,
+    /// Of `history`, `ask` and `sample`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -48,8 +73,11 @@ pub struct Mount<'a> {
     pub path: &'a str,
     pub writable: bool,
     pub extensions: &'a [String],
-    pub hide: &'a [String],
-    pub protect: &'a [String],
+    pub default_rules: bool,
+    /// The defaults come first.
+    pub hide: Vec<&'a str>,
+    pub protect: Vec<&'a str>,
+    pub matches: Matches,
 }
 
 #[derive(Serialize)]
@@ -109,16 +137,64 @@ impl<'a> Reach<'a> {
             read: places().map(|place| &*place.root).collect(),
             write: places().filter(|place| place.writable).map(|place| &*place.root).collect(),
             databases: item.grant.databases.iter().map(|database| database.name()).collect(),
+            also: [
+                ("history", item.grant.history.is_some()),
+                ("ask", item.grant.may_ask),
+                ("sample", item.grant.may_sample),
+            ]
+            .into_iter()
+            .filter_map(|(need, is_granted)| is_granted.then_some(need))
+            .collect(),
         }
     }
 }
 
+impl<'a> Mount<'a> {
+    fn new(mount: &'a mounts::Mount) -> Result<Self> {
+        let spec = &mount.spec;
+        let patterns = |defaults: &[&'static str], own: &'a [String]| {
+            let defaults = defaults.iter().copied().filter(|_| spec.has_default_rules);
+            defaults.chain(own.iter().map(String::as_str)).collect()
+        };
+        Ok(Self {
+            name: &spec.name,
+            path: &spec.path,
+            writable: spec.writable,
+            extensions: &spec.extensions,
+            default_rules: spec.has_default_rules,
+            hide: patterns(DEFAULT_HIDE, &spec.hide),
+            protect: patterns(DEFAULT_PROTECT, &spec.protect),
+            matches: mount.matches()?,
+        })
+    }
+}
+
+/// No list of default rules can name all that such a folder holds.
+fn breadth_warning(mount: &mounts::Spec) -> Option<String> {
+    let path = Path::new(&mount.path);
+    let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+    let what = match path.parent().and_then(Path::to_str) {
+        None => "the whole file system",
+        _ if home.as_deref() == Some(path) => "your home folder",
+        _ if home.is_some_and(|home| home.starts_with(path)) => {
+            "a folder that holds your home folder"
+        }
+        Some("/home" | "/Users") => "a home folder",
+        Some(_) => return None,
+    };
+    Some(format!(
+        "the mount {} is {what}, and the default rules cannot know every secret in it\n  help: mount only the folders that the job needs",
+        mount.path
+    ))
+}
+
 impl<'a> Report<'a> {
     pub fn new(
-        Host { catalog, confinement, .. }: &'a Host,
+        Host { catalog, confinement, history, .. }: &'a Host,
         offer: &'a Offer,
         summaries: Vec<Result<database::Summary, database::Error>>,
-    ) -> Self {
+        mut warnings: Vec<String>,
+    ) -> Result<Self> {
         let config = &catalog.config;
         let text = |path: &Path| path.display().to_string();
         let left_out = offer.left_out.iter().map(|out| LeftOut {
@@ -126,14 +202,6 @@ impl<'a> Report<'a> {
             name: &out.name,
             plugin: &out.plugin.config.name,
             reason: &out.reason,
-        });
-        let mounts = config.mounts.iter().map(|mount| Mount {
-            name: &mount.name,
-            path: &mount.path,
-            writable: mount.writable,
-            extensions: &mount.extensions,
-            hide: &mount.hide,
-            protect: &mount.protect,
         });
         let databases =
             catalog.databases.iter().zip(summaries).map(|(database, summary)| Database {
@@ -159,7 +227,8 @@ impl<'a> Report<'a> {
                 limits: plugin.config.limits.into(),
             }
         });
-        Self {
+        warnings.extend(config.mounts.iter().filter_map(breadth_warning));
+        Ok(Self {
             tools: offer.tools.iter().map(|tool| Reach::new(&tool.item.name, &tool.item)).collect(),
             resources: offer
                 .resources
@@ -172,7 +241,7 @@ impl<'a> Report<'a> {
                 .map(|prompt| Reach::new(&prompt.item.name, &prompt.item))
                 .collect(),
             left_out: left_out.collect(),
-            mounts: mounts.collect(),
+            mounts: catalog.mounts.iter().map(Mount::new).collect::<Result<_>>()?,
             databases: databases.collect(),
             plugins: plugins.collect(),
             limits: config.limits.into(),
@@ -180,6 +249,22 @@ impl<'a> Report<'a> {
             audit: config.audit.as_deref().map(text),
             roots: config.roots,
             landlock: confinement,
-        }
+            history: history.as_ref().map(|history| History {
+                folder: text(&history.folder),
+                max_bytes: history.spec.max_bytes(),
+                max_age_ms: history.spec.max_age().as_millis() as u64,
+            }),
+            confirm: config.confirm,
+            http: Http {
+                allow_origin: &config.http.allow_origin,
+                tokens: config
+                    .http
+                    .tokens
+                    .iter()
+                    .map(|(name, variable)| (&**name, &**variable))
+                    .collect(),
+            },
+            warnings,
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! The report for a person. Things that are alike share a line, so that it fits a screen.
 
 use super::report::{Database, Limits, Mount, Reach, Report};
-use crate::mounts::{DEFAULT_HIDE, DEFAULT_PROTECT};
+use crate::mounts::{DEFAULT_HIDE, DEFAULT_PROTECT, Matches};
 use crate::os::landlock::{Right, Rule};
 use crate::text::one_line;
 use bytesize::ByteSize;
@@ -67,7 +67,13 @@ pub fn render(report: &Report) -> String {
             .iter()
             .map(|((plugin, reason), names)| format!("{plugin}: {names} ({reason})")),
     );
-    section(&mut screen, "Mounts", report.mounts.iter().map(mount));
+    if !report.mounts.is_empty() {
+        screen.line(0, "Mounts");
+    }
+    for each in &report.mounts {
+        screen.line(2, &mount(each));
+        matches(&mut screen, &each.matches);
+    }
     section(&mut screen, "Databases", report.databases.iter().map(database));
     let plugins = report.plugins.iter().map(|plugin| {
         let notes = [(plugin.pinned, " pinned"), (plugin.plain, " plain component")];
@@ -92,7 +98,21 @@ pub fn render(report: &Report) -> String {
     if report.roots {
         screen.line(0, "Roots: the client's roots narrow the mounts");
     }
+    changes(&mut screen, report);
+    let tokens = Vec::from_iter(
+        report.http.tokens.iter().map(|(name, variable)| format!("{name} (${variable})")),
+    );
+    let http = clause("allows the origins", report.http.allow_origin)
+        + &clause("takes the tokens", &tokens);
+    if let Some(http) = http.strip_prefix("; ") {
+        screen.line(0, &format!("HTTP: {http}"));
+    }
     landlock(&mut screen, report);
+    for warning in &report.warnings {
+        let (warning, help) = warning.split_once("\n  ").unwrap_or((warning, ""));
+        screen.line(0, &format!("warning: {warning}"));
+        help.lines().for_each(|help| screen.line(2, help));
+    }
     screen.0
 }
 
@@ -117,33 +137,78 @@ fn reach(item: &Reach) -> String {
         clause("reads", &only_read),
         clause("reads and writes", &item.write),
         clause("queries", &item.databases),
+        clause("has", &item.also),
     ]
     .concat();
     clauses.strip_prefix("; ").unwrap_or("no files, no database").into()
 }
 
 fn mount(mount: &Mount) -> String {
-    let patterns = |verb: &str, patterns: &[String], defaults: &[&str]| match patterns
-        .split_at_checked(defaults.len())
-    {
-        Some((first, own)) if first == defaults => {
-            clause(verb, &[&["the defaults".to_owned()], own].concat())
-        }
-        _ => clause(verb, patterns),
-    };
+    let patterns =
+        |verb: &str, patterns: &[&str], defaults: &[&str]| match patterns.strip_prefix(defaults) {
+            Some(own) if mount.default_rules => clause(verb, &[&["the defaults"], own].concat()),
+            _ => clause(verb, patterns),
+        };
     format!(
         "{}{}: {}{}{}{}",
         mount.path,
         if mount.name == mount.path { String::new() } else { format!(" ({})", mount.name) },
         if mount.writable { "writable" } else { "read-only" },
         clause("only extensions", mount.extensions),
-        patterns("hides", mount.hide, DEFAULT_HIDE),
+        patterns("hides", &mount.hide, DEFAULT_HIDE),
         if mount.writable {
-            patterns("protects", mount.protect, DEFAULT_PROTECT)
+            patterns("protects", &mount.protect, DEFAULT_PROTECT)
         } else {
             String::new()
         },
     )
+}
+
+/// A line for each of the operator's patterns, and one for each list of defaults.
+fn matches(screen: &mut Screen, matches: &Matches) {
+    let found = |count: usize, examples: &[String]| match count - examples.len() {
+        _ if count == 0 => "nothing now".into(),
+        0 => examples.join(", "),
+        more => format!("{}, and {more} more", examples.join(", ")),
+    };
+    let (defaults, own): (Vec<_>, Vec<_>) =
+        matches.patterns.iter().partition(|pattern| pattern.default);
+    for pattern in own {
+        screen.line(
+            4,
+            &format!(
+                "{} `{}` matches {}",
+                pattern.rule,
+                pattern.pattern,
+                found(pattern.count, &pattern.examples)
+            ),
+        );
+    }
+    let defaults =
+        defaults.iter().map(|pattern| (pattern.rule, found(pattern.count, &pattern.examples)));
+    for (rule, found) in group(defaults) {
+        screen.line(4, &format!("the defaults {rule} {found}"));
+    }
+    if !matches.complete {
+        screen.line(4, "(the mount is large, so only its upper levels were looked through)");
+    }
+}
+
+fn changes(screen: &mut Screen, report: &Report) {
+    if !report.confirm && report.mounts.iter().all(|mount| !mount.writable) {
+        return;
+    }
+    let history =
+        report.history.as_ref().map_or("off, so nothing can be undone".into(), |history| {
+            let age = humantime::format_duration(Duration::from_millis(history.max_age_ms));
+            format!(
+                "{}, history-size {}, history-age {age}",
+                history.folder,
+                ByteSize(history.max_bytes)
+            )
+        });
+    let confirm = if report.confirm { "; a person must confirm each change" } else { "" };
+    screen.line(0, &format!("History: {history}{confirm}"));
 }
 
 fn database(database: &Database) -> String {

@@ -19,20 +19,26 @@ pub struct Confinement {
     pub workers: BTreeMap<String, Vec<Rule>>,
 }
 
+/// Where the server itself writes.
+pub struct OwnFolders<'a> {
+    pub cache: Option<&'a Path>,
+    pub history: Option<&'a Path>,
+    /// The demo's, which it removes at the end.
+    pub scratch: Option<&'a Path>,
+}
+
 /// Confines this process for good. It binds only the calling thread and what that starts, so it
 /// must run before there is a second one. Files that are open already stay usable.
 pub fn confine(
     config: &Config,
     databases: &[Arc<Database>],
-    cache: Option<&Path>,
-    scratch: Option<&Path>,
-    watch: bool,
+    OwnFolders { cache, history, scratch }: OwnFolders,
 ) -> Confinement {
     if config.no_landlock {
         return Confinement { status: "turned off by --no-landlock".into(), ..Default::default() };
     }
     let mut confinement = Confinement::default();
-    for mount in &config.mounts {
+    for mount in config.mounts.iter().filter(|mount| mount.missing.is_none()) {
         confinement.allow(
             if mount.writable { Right::Write } else { Right::Read },
             [&mount.path],
@@ -40,7 +46,8 @@ pub fn confine(
         );
     }
     confinement.allow(Right::Write, cache, "compile cache");
-    for plugin in config.plugins.iter().filter(|_| watch) {
+    confinement.allow(Right::Write, history, "history");
+    for plugin in config.plugins.iter().filter(|_| config.watch) {
         if let Source::File { path, .. } = &plugin.source {
             let real = path.canonicalize().ok();
             confinement.allow(

@@ -2,6 +2,7 @@
 
 use crate::config::{Config, Source};
 use crate::database::Database;
+use crate::history::History;
 use crate::mounts::Reserved;
 use crate::sandbox::Cache;
 use std::{path::PathBuf, sync::Arc};
@@ -14,14 +15,16 @@ pub fn reserve(config: &Config, databases: &[Arc<Database>]) -> Reserved {
     });
     let databases = databases.iter().flat_map(|database| database.footprint().own_files);
     // /proc shows this process's environment, arguments and memory.
-    let others =
-        [config.file.clone(), config.audit.clone(), Cache::location(), Some("/proc".into())];
+    let others = [Cache::locations(), History::locations(), vec!["/proc".into()]];
     for path in plugins
         .chain(config.disabled_plugins.clone())
         .chain(databases)
         .chain(others.into_iter().flatten())
     {
         reserved.hide(&path);
+    }
+    for path in config.file.iter().chain(&config.audit) {
+        reserved.hide_with_copies(path);
     }
     for path in std::env::current_exe().into_iter().chain(started_as()) {
         reserved.protect(&path);

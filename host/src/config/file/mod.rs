@@ -93,12 +93,15 @@ impl File {
                     "fill `extensions`, or remove it to allow all",
                 ));
             }
+            let mount = self.text.blame(&table.path, mount)?;
+            let origin = self.text.origin(&table.path);
             Ok(mounts::Spec {
+                missing: mount.missing.as_ref().map(|reason| format!("{origin}: {reason}")),
                 extensions: self
                     .each(table.extensions.as_deref().unwrap_or_default(), locations::extension)?,
                 hide: self.each(&table.hide, locations::pattern)?,
                 protect: self.each(&table.protect, locations::pattern)?,
-                ..self.text.blame(&table.path, mount)?
+                ..mount
             })
         };
         in_order(&self.document.mounts).map(convert).collect()

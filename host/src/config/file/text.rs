@@ -21,25 +21,13 @@ impl Text {
         let name = typed.display().to_string();
         let bytes =
             std::fs::read(path).with_context(|| format!("cannot read the configuration {name}"))?;
-        let utf16 = |unit: fn([u8; 2]) -> u16| {
-            String::from_utf16(&Vec::from_iter(bytes.as_chunks().0.iter().map(|pair| unit(*pair))))
-                .ok()
-        };
-        let decoded = match bytes[..] {
-            [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-            [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-            _ => String::from_utf8(bytes.clone()).ok(),
-        };
-        let Some(contents) = decoded else {
+        let (contents, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed {
             // Guessing the encoding could make a hide pattern match nothing.
-            let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-            bail!(
-                "{name}:{}: this line is not UTF-8\n  help: save the file as UTF-8",
-                valid.matches('\n').count() + 1
-            );
-        };
-        let contents =
-            contents.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+            let line = contents.lines().position(|line| line.contains('\u{fffd}')).unwrap_or(0) + 1;
+            bail!("{name}:{line}: this line is not UTF-8\n  help: save the file as UTF-8");
+        }
+        let contents = contents.replace("\r\n", "\n").replace('\r', "\n");
         Ok(Self { name, contents })
     }
 

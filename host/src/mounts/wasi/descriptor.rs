@@ -2,8 +2,8 @@
 
 use super::streams::{Reader, Writer};
 use super::{Filesystem, convert, retype};
-use crate::mounts::{Denial, Listing, access::Opened, file::OpenFile, paths};
-use rustix::fs::{AtFlags, OFlags, Stat};
+use crate::mounts::{Denial, Listing, Removal, access::Opened, file::OpenFile, paths};
+use crate::os::fs::Stat;
 use std::sync::Arc;
 use wasmtime::component::Resource;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
@@ -41,9 +41,7 @@ impl Filesystem<'_> {
 
     fn os_stat(&mut self, descriptor: &Descriptor) -> FsResult<Stat> {
         match self.get(descriptor)? {
-            Opened::File(file) => {
-                Ok(rustix::fs::fstat(&file.handle).map_err(std::io::Error::from)?)
-            }
+            Opened::File(file) => Ok(Stat::of(&file.handle).map_err(std::io::Error::from)?),
             Opened::Directory(_) => self.os_stat_at(descriptor, PathFlags::empty(), "."),
         }
     }
@@ -55,7 +53,7 @@ impl Filesystem<'_> {
         path: &str,
     ) -> FsResult<Stat> {
         let path = self.path_at(descriptor, path)?;
-        self.attempt(READ, &path, |access| access.stat(&path, follows(flags)))
+        self.attempt(READ, &path, |access| access.view().stat(&path, follows(flags)))
     }
 
     fn writer(
@@ -67,7 +65,11 @@ impl Filesystem<'_> {
         if !file.writable {
             return Err(ErrorCode::BadDescriptor.into());
         }
-        Ok(self.table.push::<DynOutputStream>(Box::new(Writer { file, offset }))?)
+        Ok(self.table.push::<DynOutputStream>(Box::new(Writer {
+            access: self.access.clone(),
+            file,
+            offset,
+        }))?)
     }
 
     fn refuse_link(&mut self, descriptor: &Descriptor, path: &str) -> FsResult<()> {
@@ -87,9 +89,7 @@ impl types::HostDescriptor for Filesystem<'_> {
     ) -> FsResult<Descriptor> {
         let path = self.path_at(&descriptor, &path)?;
         let flags = convert::open_flags(path_flags, open_flags, flags);
-        let changes =
-            flags.intersects(OFlags::WRONLY | OFlags::RDWR | OFlags::CREATE | OFlags::TRUNC);
-        let opened = self.attempt(if changes { WRITE } else { READ }, &path, |access| {
+        let opened = self.attempt(if flags.changes() { WRITE } else { READ }, &path, |access| {
             access.open(&path, flags)
         })?;
         self.hand_out(opened)
@@ -132,13 +132,15 @@ impl types::HostDescriptor for Filesystem<'_> {
 
     fn write(&mut self, descriptor: Descriptor, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
         let file = self.file(&descriptor)?;
-        self.attempt(WRITE, &file.path, |_| file.write(Some(offset), &bytes))?;
+        self.attempt(WRITE, &file.path, |access| access.write(&file, Some(offset), &bytes))?;
         Ok(bytes.len() as u64)
     }
 
     fn set_size(&mut self, descriptor: Descriptor, size: u64) -> FsResult<()> {
         let file = self.file(&descriptor)?;
-        self.attempt(WRITE, &file.path, |_| file.set_size(size))
+        self.attempt(WRITE, &file.path, |access| {
+            file.require_writable().and_then(|()| access.truncate(&file, size))
+        })
     }
 
     fn advise(&mut self, descriptor: Descriptor, _: u64, _: u64, _: Advice) -> FsResult<()> {
@@ -205,8 +207,7 @@ impl types::HostDescriptor for Filesystem<'_> {
     }
 
     fn is_same_object(&mut self, left: Descriptor, right: Descriptor) -> wasmtime::Result<bool> {
-        let [left, right] = [left, right]
-            .map(|side| self.os_stat(&side).map(|stat| (stat.st_dev, stat.st_ino)).ok());
+        let [left, right] = [left, right].map(|side| self.os_stat(&side).map(|stat| stat.id).ok());
         Ok(left.is_some() && left == right)
     }
 
@@ -217,16 +218,15 @@ impl types::HostDescriptor for Filesystem<'_> {
         modified: NewTimestamp,
     ) -> FsResult<()> {
         let times = convert::timestamps(accessed, modified)?;
-        let path = match self.get(&descriptor)? {
-            Opened::File(file) if file.writable => {
-                return Ok(
-                    rustix::fs::futimens(&file.handle, &times).map_err(std::io::Error::from)?
-                );
+        match self.file(&descriptor) {
+            Ok(file) => {
+                self.attempt(WRITE, &file.path, |access| access.set_file_times(&file, times))
             }
-            Opened::File(file) => file.path.clone(),
-            Opened::Directory(path) => path.clone(),
-        };
-        self.attempt(WRITE, &path, |access| access.set_times(&path, false, &times))
+            Err(_) => {
+                let path = self.path_at(&descriptor, ".")?;
+                self.attempt(WRITE, &path, |access| access.set_times(&path, false, times))
+            }
+        }
     }
 
     fn set_times_at(
@@ -239,7 +239,7 @@ impl types::HostDescriptor for Filesystem<'_> {
     ) -> FsResult<()> {
         let (path, times) =
             (self.path_at(&descriptor, &path)?, convert::timestamps(accessed, modified)?);
-        self.attempt(WRITE, &path, |access| access.set_times(&path, follows(flags), &times))
+        self.attempt(WRITE, &path, |access| access.set_times(&path, follows(flags), times))
     }
 
     fn read_directory(
@@ -263,12 +263,12 @@ impl types::HostDescriptor for Filesystem<'_> {
 
     fn remove_directory_at(&mut self, descriptor: Descriptor, path: String) -> FsResult<()> {
         let path = self.path_at(&descriptor, &path)?;
-        self.attempt("remove", &path, |access| access.remove(&path, AtFlags::REMOVEDIR))
+        self.attempt("remove", &path, |access| access.remove(&path, Removal::Directory))
     }
 
     fn unlink_file_at(&mut self, descriptor: Descriptor, path: String) -> FsResult<()> {
         let path = self.path_at(&descriptor, &path)?;
-        self.attempt("remove", &path, |access| access.remove(&path, AtFlags::empty()))
+        self.attempt("remove", &path, |access| access.remove(&path, Removal::File))
     }
 
     fn rename_at(

@@ -8,15 +8,14 @@ mod streams;
 
 use super::access::Opened;
 use super::{Access, Error};
+use std::sync::Arc;
 use wasmtime::component::{HasData, Linker, Resource, ResourceTable};
 use wasmtime_wasi::p2::bindings::filesystem::preopens;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types;
 use wasmtime_wasi::p2::{FsError, FsResult};
 
-pub use convert::millis;
-
 pub struct Filesystem<'a> {
-    pub access: &'a mut Access,
+    pub access: &'a Arc<Access>,
     pub table: &'a mut ResourceTable,
 }
 
@@ -62,7 +61,7 @@ impl Filesystem<'_> {
         operation: impl FnOnce(&Access) -> Result<T, Error>,
     ) -> FsResult<T> {
         operation(self.access).map_err(|error| {
-            if let Error::Denied(_) = error {
+            if !matches!(error, Error::Os(_)) {
                 self.access.explain(action, path, &error);
             }
             convert::error_code(&error, action == descriptor::READ).into()

@@ -1,6 +1,6 @@
 //! `wasi:io` streams on an open file. A regular file is always ready, so nothing here waits.
 
-use crate::mounts::{Error, file::OpenFile};
+use crate::mounts::{Access, Error, file::OpenFile};
 use bytes::Bytes;
 use std::sync::Arc;
 use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
@@ -35,6 +35,7 @@ impl Pollable for Reader {
 }
 
 pub struct Writer {
+    pub access: Arc<Access>,
     pub file: Arc<OpenFile>,
     /// `None` appends.
     pub offset: Option<u64>,
@@ -42,8 +43,11 @@ pub struct Writer {
 
 impl OutputStream for Writer {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.file.write(self.offset, &bytes).map_err(failed)?;
-        self.offset = self.offset.map(|offset| offset + bytes.len() as u64);
+        self.access.write(&self.file, self.offset, &bytes).map_err(|error| {
+            self.access.explain("write", &self.file.path, &error);
+            failed(error)
+        })?;
+        self.offset = self.offset.map(|offset| offset.saturating_add(bytes.len() as u64));
         Ok(())
     }
 

@@ -1,33 +1,35 @@
 //! `enclos:plugin/files`.
 
-use crate::mounts::{self, Access, Denial, Listing, Metadata, StagedFile, wasi::millis};
+use crate::mounts::{self, Access, Denial, Listing, Removal, StagedFile};
+use crate::os::fs::{self as os, Stat, Time};
 use crate::sandbox::bindings::files::{
     Chunk, Entry, Error, ErrorKind, Host, HostListing, HostStagedFile, Info, Kind,
 };
 use crate::sandbox::state::State;
-use rustix::{fs::FileType, io::Errno};
 use wasmtime::component::Resource;
 
 const ENTRIES_PER_BATCH: usize = 1024;
 
-type Attempt<T> = wasmtime::Result<Result<T, Error>>;
+pub(super) type Attempt<T> = wasmtime::Result<Result<T, Error>>;
 
 impl State {
-    fn attempt<T>(
-        &mut self,
+    pub(super) fn attempt<T>(
+        &self,
         action: &str,
         path: &str,
         operation: impl FnOnce(&Access) -> Result<T, mounts::Error>,
     ) -> Result<T, Error> {
         operation(&self.access).map_err(|error| Error {
             kind: match error {
-                mounts::Error::Os(Errno::NOENT)
-                | mounts::Error::Denied(Denial::Unlisted { .. }) => ErrorKind::NotFound,
+                mounts::Error::Os(os::Error::NOT_FOUND)
+                | mounts::Error::Denied(Denial::Unlisted { .. } | Denial::Missing(_)) => {
+                    ErrorKind::NotFound
+                }
                 mounts::Error::Denied(_) => ErrorKind::Denied,
-                mounts::Error::Os(Errno::EXIST) => ErrorKind::AlreadyExists,
-                mounts::Error::Os(Errno::NOTDIR) => ErrorKind::NotADirectory,
-                mounts::Error::Os(Errno::ISDIR) => ErrorKind::IsADirectory,
-                mounts::Error::Os(_) => ErrorKind::Other,
+                mounts::Error::Os(os::Error::EXISTS) => ErrorKind::AlreadyExists,
+                mounts::Error::Os(os::Error::NOT_A_DIRECTORY) => ErrorKind::NotADirectory,
+                mounts::Error::Os(os::Error::IS_A_DIRECTORY) => ErrorKind::IsADirectory,
+                _ => ErrorKind::Other,
             },
             message: self.access.explain(action, path, &error),
         })
@@ -45,26 +47,23 @@ impl State {
     }
 }
 
-fn kind(file_type: FileType) -> Kind {
+fn kind(file_type: os::Kind) -> Kind {
     match file_type {
-        FileType::RegularFile => Kind::File,
-        FileType::Directory => Kind::Directory,
-        FileType::Symlink => Kind::Symlink,
+        os::Kind::File => Kind::File,
+        os::Kind::Directory => Kind::Directory,
+        os::Kind::Symlink => Kind::Symlink,
         _ => Kind::Other,
     }
 }
 
-#[allow(clippy::unnecessary_cast)] // The mode's type differs between platforms.
-fn info(Metadata { stat, created }: Metadata) -> Info {
-    let (accessed, modified) = millis(&stat);
-    let created = created.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+fn info((stat, created): (Stat, Option<Time>)) -> Info {
     Info {
-        kind: kind(FileType::from_raw_mode(stat.st_mode)),
-        size: stat.st_size as u64,
-        mode: stat.st_mode as u32 & 0o7777,
-        modified,
-        accessed,
-        created: created.map(|age| age.as_millis() as i64),
+        kind: kind(stat.kind),
+        size: stat.size,
+        mode: stat.mode,
+        modified: stat.modified.millis(),
+        accessed: stat.accessed.millis(),
+        created: created.map(Time::millis),
     }
 }
 
@@ -94,30 +93,23 @@ impl Host for State {
         }))
     }
 
-    fn append(&mut self, path: String, _: Vec<u8>) -> Attempt<()> {
-        Ok(self.attempt("write", &path, |_| Err(Errno::NOTSUP.into())))
+    fn append(&mut self, path: String, bytes: Vec<u8>) -> Attempt<()> {
+        Ok(self.attempt("write", &path, |access| access.append(&path, &bytes)))
     }
 
-    fn copy(&mut self, path: String, _: String) -> Attempt<Vec<String>> {
-        Ok(self.attempt("copy", &path, |_| Err(Errno::NOTSUP.into())))
+    fn copy(&mut self, source: String, destination: String) -> Attempt<Vec<String>> {
+        Ok(self.attempt("copy", &format!("{source} to {destination}"), |access| {
+            access.copy(&source, &destination)
+        }))
     }
 
-    fn remove(&mut self, path: String, _: bool) -> Attempt<()> {
-        Ok(self.attempt("remove", &path, |_| Err(Errno::NOTSUP.into())))
+    fn remove(&mut self, path: String, recursive: bool) -> Attempt<()> {
+        let what = if recursive { Removal::Tree } else { Removal::Either };
+        Ok(self.attempt("remove", &path, |access| access.remove(&path, what)))
     }
 
     fn create_directories(&mut self, path: String) -> Attempt<()> {
         Ok(self.attempt("create", &path, |access| access.create_directories(&path)))
-    }
-}
-
-impl crate::sandbox::bindings::history::Host for State {
-    fn entries(&mut self, _: Option<String>, _: Option<String>, _: u32) -> Attempt<String> {
-        Ok(self.attempt("read", "the history", |_| Err(Errno::NOTSUP.into())))
-    }
-
-    fn undo(&mut self, _: Option<String>) -> Attempt<String> {
-        Ok(self.attempt("read", "the history", |_| Err(Errno::NOTSUP.into())))
     }
 }
 
@@ -148,18 +140,18 @@ impl HostListing for State {
 
 impl HostStagedFile for State {
     fn create(&mut self, path: String) -> Attempt<Resource<StagedFile>> {
-        let staged = self.attempt("write", &path, |access| access.stage(&path));
+        let staged = self.attempt("write", &path, |access| access.stage(&path, false));
         self.hand_out(staged)
     }
 
     fn create_with_parents(&mut self, path: String) -> Attempt<Resource<StagedFile>> {
-        self.create(path)
+        let staged = self.attempt("write", &path, |access| access.stage(&path, true));
+        self.hand_out(staged)
     }
 
     fn write(&mut self, file: Resource<StagedFile>, bytes: Vec<u8>) -> Attempt<()> {
         let file = self.table.get(&file)?;
-        let (written, path) = (file.append(&bytes), file.path().to_owned());
-        Ok(self.attempt("write", &path, |_| written))
+        Ok(self.attempt("write", file.path(), |access| access.write_staged(file, &bytes)))
     }
 
     fn commit(&mut self, file: Resource<StagedFile>, replace: bool) -> Attempt<()> {

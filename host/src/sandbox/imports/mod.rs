@@ -4,6 +4,7 @@ mod client;
 mod context;
 mod database;
 mod files;
+mod history;
 mod network;
 
 pub use network::with_http_refused;
@@ -18,7 +19,7 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
     linker.allow_shadowing(true);
     mounts::wasi::add_to_linker(&mut linker, |state| mounts::wasi::Filesystem {
-        access: &mut state.access,
+        access: &state.access,
         table: &mut state.table,
     })?;
     network::refuse_sockets(&mut linker)?;

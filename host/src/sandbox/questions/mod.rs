@@ -41,7 +41,7 @@ pub type Questions = BTreeMap<String, Question>;
 pub type Answers = BTreeMap<String, Value>;
 
 /// One run's side of the exchange.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Dialogue {
     /// Whether the client can show a form, and whether it can sample its model.
     pub can_ask: bool,

@@ -1,7 +1,7 @@
 //! Scripts of file operations, through `std::fs` and through the `files` interface.
 
 use enclos_sdk::serde_json::{Value, json};
-use enclos_sdk::{Result, arguments, bail, files, tool};
+use enclos_sdk::{Result, arguments, bail, files, history, tool};
 use std::fs::{self, File};
 use std::io::{Seek, SeekFrom, Write};
 use std::time::{Duration, SystemTime};
@@ -44,6 +44,12 @@ pub fn as_turn_taker(script: Script) -> Result<String> {
     play(script)
 }
 
+/// Run a script, with the history if it is granted.
+#[tool(needs = "read, write", wants = "history")]
+pub fn with_history(script: Script) -> Result<String> {
+    play(script)
+}
+
 fn play(script: Script) -> Result<String> {
     let mut outcomes = Vec::new();
     for step in &script.steps {
@@ -80,6 +86,12 @@ fn perform(step: &[&str]) -> Result<String> {
         ["host-list", path] => {
             sorted(files::list(path)?.map(|entry| Ok(entry?.name)).collect::<Result<_>>()?)
         }
+        ["changes"] => {
+            sorted(history::entries(None, None, 100)?.into_iter().map(|entry| entry.id).collect())
+        }
+        ["undo"] => history::undo(None)?.id,
+        ["undo", id] => history::undo(Some(id))?.id,
+        ["host-copy", from, to] => sorted(files::copy(from, to)?),
         _ => change(step).map(|()| String::new())?,
     })
 }
@@ -112,6 +124,35 @@ fn change(step: &[&str]) -> Result<()> {
             let count: u32 = fs::read_to_string(path)?.parse()?;
             std::thread::sleep(Duration::from_millis(5));
             fs::write(path, (count + 1).to_string())?;
+        }
+        ["patch", path, offset, text] => {
+            let mut file = File::options().write(true).open(path)?;
+            file.seek(SeekFrom::Start(offset.parse()?))?;
+            file.write_all(text.as_bytes())?;
+        }
+        ["append-lines", path, count] => {
+            let mut file = File::options().append(true).create(true).open(path)?;
+            (0..count.parse()?)
+                .try_for_each(|number: u32| file.write_all(format!("{number}\n").as_bytes()))?;
+        }
+        ["write-around", path, ref step @ ..] => {
+            let mut file = File::options().write(true).open(path)?;
+            file.write_all(b"before")?;
+            perform(step)?;
+            file.rewind()?;
+            file.write_all(b"after")?;
+        }
+        ["host-increment", path] => {
+            let count: u32 = fs::read_to_string(path)?.parse()?;
+            staged(path, &(count + 1).to_string())?.commit()?;
+        }
+        ["host-append", path, text] => files::append(path, text.as_bytes())?,
+        ["host-remove", path] => files::remove(path)?,
+        ["host-remove-tree", path] => files::remove_all(path)?,
+        ["host-write-with-parents", path, text] => {
+            let mut file = files::StagedFile::create_with_parents(path)?;
+            file.append(text.as_bytes())?;
+            file.commit()?;
         }
         ["host-mkdir", path] => files::create_directories(path)?,
         ["host-move", from, to] => files::move_new(from, to)?,

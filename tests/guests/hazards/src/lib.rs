@@ -13,6 +13,7 @@ enclos_sdk::plugin! {
         files::as_only_writer,
         files::as_nobody,
         files::as_turn_taker,
+        files::with_history,
         handles::through_moved_directory,
         handles::hoard,
         ambient::surroundings,

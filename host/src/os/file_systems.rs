@@ -1,6 +1,6 @@
 //! Whether reading a mount can hang, as it can on a network or FUSE file system.
 
-use super::paths;
+use std::path::Path;
 
 const LOCAL: [&str; 11] = [
     "ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "tmpfs", "overlay",
@@ -28,11 +28,11 @@ impl FileSystems {
 
     /// Whether `directory` and all that is mounted inside it are local.
     pub fn are_local(&self, directory: &str) -> bool {
-        let holders = self.0.iter().filter(|(point, _)| paths::is_within(directory, point));
+        let holders = self.0.iter().filter(|(point, _)| Path::new(directory).starts_with(point));
         let mut inside = self
             .0
             .iter()
-            .filter(|(point, _)| point != directory && paths::is_within(point, directory));
+            .filter(|(point, _)| point != directory && Path::new(point).starts_with(directory));
         holders.max_by_key(|(point, _)| point.len()).is_some_and(|(_, is_local)| *is_local)
             && inside.all(|(_, is_local)| *is_local)
     }

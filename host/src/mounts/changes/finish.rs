@@ -1,0 +1,99 @@
+//! The end of a call: its changes go on disk, and its entry into the history.
+
+use super::gate::Gate;
+use crate::history::{Changed, Effect, Fingerprint, Journal};
+use crate::mounts::error::Result;
+use crate::mounts::{Access, paths};
+use crate::os::fs::Kind;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+/// Beyond this many, syncing each file system once is quicker than syncing each file.
+const MAX_SINGLE_SYNCS: usize = 32;
+
+/// What one call has changed.
+#[derive(Default)]
+pub struct Report {
+    pub changed: Vec<Changed>,
+    /// Its entry in the history.
+    pub id: Option<u64>,
+    /// Why the call must not count as a success, if it must not.
+    pub error: Option<String>,
+}
+
+impl Access {
+    /// Blocks until any change that is landing has landed, and lets no other begin.
+    pub fn finish(&self, has_failed: bool) -> Report {
+        self.changes.close();
+        let mut gate = self.gate_even_if_closed();
+        // A file that a full disk has cut short is of use to nobody.
+        if has_failed && gate.state.is_torn {
+            gate.roll_back(0);
+        }
+        let error = gate.make_durable().err().map(|error| {
+            gate.roll_back(0);
+            format!("The call's changes could not be put safely on disk: {error}.")
+        });
+        let changed = Effect::of(&gate.state.steps).changed();
+        let id = gate.state.journal.take().and_then(Journal::close);
+        *gate.state = Default::default();
+        Report { changed, id, error }
+    }
+}
+
+impl Gate<'_> {
+    fn make_durable(&mut self) -> Result<()> {
+        let effect = Effect::of(&self.state.steps);
+        let files = effect.present.iter().filter(|(_, present)| {
+            present.kind == Kind::File
+                && (present.is_written_in_place || self.state.has_unsynced_files)
+        });
+        let steps = self.state.steps.iter().filter(|step| step.action.changes_a_name());
+        let directories = steps.flat_map(|step| step.paths()).map(paths::parent);
+        // A directory may have moved since, with what was changed in it.
+        let moved =
+            effect.present.keys().chain(effect.vacated.keys()).map(|path| paths::parent(path));
+        let directories = directories.chain(moved.filter(|_| self.state.steps.len() > 1));
+        self.sync(files.map(|(path, _)| &**path).chain(directories).collect())?;
+
+        let is_in_place = self.state.steps.iter().any(|step| step.action.is_in_place());
+        if self.state.journal.is_none() || !(is_in_place || self.state.undoes.is_some()) {
+            return Ok(());
+        }
+        let written = self.fingerprints(&effect);
+        let ended = self.state.journal.as_mut().map(|journal| journal.record_end(written));
+        ended.transpose().map(drop).map_err(|error| crate::mounts::Error::Other(error.to_string()))
+    }
+
+    fn sync(&self, paths: BTreeSet<&str>) -> Result<()> {
+        let mut synced_devices = HashSet::new();
+        for found in paths.iter().filter_map(|path| self.view.resolve_plain((*path).into()).ok()) {
+            let Some(stat) = found.stat.filter(|stat| !synced_devices.contains(&stat.id.0)) else {
+                continue;
+            };
+            if matches!(stat.kind, Kind::File | Kind::Directory)
+                && found.parent.sync(found.name(), paths.len() > MAX_SINGLE_SYNCS)?
+            {
+                synced_devices.insert(stat.id.0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the files written in place. One that holds somebody else's writes too gets none, so that
+    /// an undo refuses it.
+    fn fingerprints(&self, effect: &Effect) -> BTreeMap<String, Fingerprint> {
+        let fingerprint = |path: &String| {
+            let found = self.view.resolve_plain(path.clone()).ok()?;
+            let fingerprint = Fingerprint::of(&found.open().ok()?).ok()?;
+            let stat = found.parent.stat(found.name()).ok()?;
+            let is_own = match self.state.written.get(&stat.id) {
+                Some(written) => written.is(&stat),
+                // A move to another file system gives it a new inode, and keeps its time.
+                None => self.state.written.values().any(|written| written.was_copied_to(&stat)),
+            };
+            is_own.then(|| (path.clone(), fingerprint))
+        };
+        let in_place = effect.present.iter().filter(|(_, present)| present.is_written_in_place);
+        in_place.filter_map(|(path, _)| fingerprint(path)).collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! Records a change's steps, and saves what they would destroy, before it lands.
+
+use super::gate::{Gate, Mode};
+use super::plan::Plan;
+use crate::history::{self, Action, Journal, Node, Original, Step};
+use crate::mounts::error::Result;
+use crate::mounts::{Denial, Error, View};
+use crate::os::fs::{Attributes, Kind, Stat};
+
+/// What the steps of one call may take of the host's memory.
+const MAX_STEPS_BYTES: usize = 128 << 20;
+
+impl Gate<'_> {
+    pub fn save(&mut self, plan: &Plan) -> Result<()> {
+        if self.mode == Mode::RollingBack || plan.steps.is_empty() {
+            return Ok(());
+        }
+        self.record(plan).map_err(|error| match error {
+            Unsaved::History(cause) => Error::Other(format!(
+                "the change could not be saved for undoing, so it was not made: {cause}. \
+                 The operator can also run without a history (--no-history)"
+            )),
+            Unsaved::Mount(error) => error,
+        })
+    }
+
+    fn record(&mut self, plan: &Plan) -> std::result::Result<(), Unsaved> {
+        let (policy, state) = (&self.access.changes.policy, &mut *self.state);
+        if let (Some(history), None) = (&policy.history, &state.journal) {
+            let (client, path) = (policy.client.as_deref(), &plan.steps[0].path);
+            state.journal =
+                Some(Journal::begin(history, &policy.tool, client, state.undoes, path)?);
+        }
+        let lost_bytes = plan.steps.iter().map(|step| lost_bytes(&step.action)).sum();
+        state.journal.as_mut().map(|journal| journal.reserve(lost_bytes)).transpose()?;
+        for step in &plan.steps {
+            let mut step = step.clone();
+            if state.steps_bytes > MAX_STEPS_BYTES {
+                return Err(Unsaved::Mount(Denial::TooMany("make about 300,000 changes").into()));
+            }
+            if let Some(journal) = &mut state.journal {
+                let (is_in_place, mut pending) = (step.action.is_in_place(), Vec::new());
+                if let Action::Replace { before, .. }
+                | Action::Write { before }
+                | Action::Remove { before } = &mut step.action
+                {
+                    save_node(self.view, &step.path, before, is_in_place, journal, &mut pending)?;
+                }
+                journal.record(&step, pending)?;
+            }
+            state.steps_bytes += weight(&step);
+            state.steps.push(step);
+        }
+        // Where nothing is lost, it is enough that the record outlives this process.
+        if lost_bytes > 0 {
+            state.journal.as_mut().map(Journal::sync).transpose()?;
+        }
+        Ok(())
+    }
+
+    /// Drops the record of all but the first `kept` steps.
+    pub fn forget(&mut self, kept: usize) {
+        self.state.steps.truncate(kept);
+        self.state.written.retain(|_, written| written.step < kept);
+        if let Some(journal) = &mut self.state.journal {
+            journal.truncate(kept);
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Unsaved {
+    #[error(transparent)]
+    History(#[from] history::Error),
+    #[error(transparent)]
+    Mount(#[from] Error),
+}
+
+fn lost_bytes(action: &Action) -> u64 {
+    let before = action.before().filter(|before| before.kind == Kind::File);
+    let is_lost = !matches!(action, Action::SetTimes { .. });
+    before.filter(|_| is_lost).map_or(0, |before| before.size - before.from)
+}
+
+fn weight(step: &Step) -> usize {
+    let extended =
+        step.action.before().into_iter().flat_map(|node| node.attributes.extended.values());
+    size_of::<Step>() + step.paths().map(str::len).chain(extended.map(Vec::len)).sum::<usize>()
+}
+
+fn save_node(
+    view: &View,
+    path: &str,
+    node: &mut Node,
+    is_in_place: bool,
+    journal: &mut Journal,
+    pending: &mut Vec<u8>,
+) -> std::result::Result<(), Unsaved> {
+    let has_bytes = node.kind == Kind::File && node.from < node.size;
+    if node.kind == Kind::Symlink || (is_in_place && !has_bytes) {
+        return Ok(());
+    }
+    let found = view.resolve_plain(path.into())?;
+    let unreadable =
+        |error| Error::Other(format!("{path} cannot be read into the history: {error}"));
+    let file = match found.open() {
+        Err(_) if !has_bytes => return Ok(()),
+        opened => opened.map_err(unreadable)?,
+    };
+    let stat = Stat::of(&file).map_err(Error::from)?;
+    if stat.kind != node.kind || (!is_in_place && !node.is(&stat)) {
+        return Err(Error::Busy.into());
+    }
+    node.attributes.extended = Attributes::of(&file).map_err(Error::from)?.extended;
+    if has_bytes {
+        // A hard link is no copy of a file that is still written by another name or a handle.
+        let is_final = !is_in_place && stat.links == 1 && !view.mounts.writers.has(stat.id);
+        let linkable = is_final.then(|| (&found.parent, found.name()));
+        journal.save(node, Original { file: &file, linkable }, pending)?;
+    }
+    Ok(())
+}

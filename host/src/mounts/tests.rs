@@ -1,0 +1,260 @@
+//! The rules and the resolution of paths, on a small real tree and with no guest.
+
+use super::*;
+use crate::os::fs::{self as os, Kind};
+
+struct Tree {
+    root: String,
+    _folder: tempfile::TempDir,
+}
+
+impl Tree {
+    /// Each entry is a file, a `directory/`, or `link>target`. `@` stands for the root.
+    fn new(entries: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let tree = Self {
+            root: folder.path().canonicalize().unwrap().display().to_string(),
+            _folder: folder,
+        };
+        for entry in entries.split_whitespace() {
+            let (name, target) = entry.split_once('>').unwrap_or((entry, ""));
+            let path = tree.path(name);
+            std::fs::create_dir_all(paths::parent(&path)).unwrap();
+            let (parent, name) =
+                (Directory::open(paths::parent(&path)).unwrap(), paths::last_name(&path));
+            match target {
+                "" if name.is_empty() => {}
+                "" => drop(parent.create_file(name, 0o644).unwrap()),
+                _ => parent.create_symlink(name, target.replace('@', &tree.root)).unwrap(),
+            }
+        }
+        tree
+    }
+
+    fn path(&self, relative: &str) -> String {
+        format!("{}/{relative}", self.root)
+    }
+
+    fn spec(&self, relative: &str) -> Spec {
+        Spec::at(&self.path(relative))
+    }
+
+    /// The real path from the root, or the error.
+    fn reach(&self, view: &View, path: &str) -> Result<String, Error> {
+        let found = view.resolve(&self.path(path), true)?;
+        found.visible().map(|_| found.path[self.root.len() + 1..].into())
+    }
+
+    fn change(&self, view: &View, path: &str) -> Result<(), Error> {
+        let found = view.resolve(&self.path(path), true)?;
+        found.displaceable(found.kind().unwrap_or(Kind::File))
+    }
+}
+
+fn view_of(specs: &[Spec]) -> View {
+    Mounts::open(specs, Reserved::default()).unwrap().whole()
+}
+
+fn denied<T>(denial: Denial) -> Result<T, Error> {
+    Err(denial.into())
+}
+
+fn list(text: &str) -> Vec<String> {
+    text.split_whitespace().map(Into::into).collect()
+}
+
+#[test]
+fn links_and_dots_are_followed_only_while_they_end_inside() {
+    let tree = Tree::new(
+        "m/d/f out/f out/back>../m/d m/rel>d m/abs>@/m/d/f m/away>../out m/round>../out/back m/loop>loop m/gone>nothing",
+    );
+    let view = view_of(&[tree.spec("m")]);
+    for path in
+        ["m/d/f", "m/rel/f", "m/abs", "m/round/f", "m/rel/../d/./f", "m/../m/d/f", "out/../m/d/f"]
+    {
+        assert_eq!(tree.reach(&view, path), Ok("m/d/f".into()), "{path}");
+    }
+    for path in ["out/f", "m/../out/f", "m/away/f", "m/away/../m/d/f", "out/back/f", "m/.."] {
+        assert_eq!(tree.reach(&view, path), denied(Denial::Outside), "{path}");
+    }
+    for (path, error) in [
+        ("m/loop", os::Error::LINK_LOOP),
+        ("m/gone", os::Error::NOT_FOUND),
+        ("m/none/../d", os::Error::NOT_FOUND),
+        ("m/d/f/", os::Error::NOT_A_DIRECTORY),
+        ("m/d/f/..", os::Error::NOT_A_DIRECTORY),
+        ("m/\0", os::Error::INVALID),
+    ] {
+        assert_eq!(tree.reach(&view, path), Err(error.into()), "{path}");
+    }
+    let kind = |path, follow| view.stat(&tree.path(path), follow).unwrap().kind;
+    assert_eq!(
+        [
+            kind("m/rel", false),
+            kind("m/rel/.", false),
+            kind("m/d/../rel", false),
+            kind("m/rel/f", false)
+        ],
+        [Kind::Symlink, Kind::Directory, Kind::Symlink, Kind::File]
+    );
+    assert_eq!(view.stat("relative", true).err(), Some(os::Error::INVALID.into()));
+}
+
+#[test]
+fn a_path_may_reach_each_limit_and_go_no_further() {
+    let chain = String::from_iter((1..=41).map(|number| format!(" m/{number}>{}", number - 1)));
+    let tree = Tree::new(&format!("m/0{chain}"));
+    let view = view_of(&[tree.spec("m")]);
+    assert_eq!(
+        [tree.reach(&view, "m/40"), tree.reach(&view, "m/41")],
+        [Ok("m/0".into()), Err(os::Error::LINK_LOOP.into())]
+    );
+    let padded = |length: usize| format!("{}m/0", "/".repeat(length - tree.path("m/0").len()));
+    assert_eq!(
+        [4096, 4097].map(|length| tree.reach(&view, &padded(length)).is_ok()),
+        [true, false]
+    );
+    let judge = view.judge_of(&tree.path("m")).unwrap();
+    let may_create = |depth| {
+        judge.may_create_below(&tree.path(&format!("m{}", "/d".repeat(depth))), Kind::File).is_ok()
+    };
+    assert_eq!([257, 258].map(may_create), [true, false]);
+    assert!(judge.may_create_below(&tree.path("m/.env"), Kind::File).is_err());
+}
+
+#[test]
+fn a_name_at_the_top_of_the_file_system_may_start_with_any_letter() {
+    let view = view_of(&[Spec::at("/")]);
+    assert_eq!(view.judge_of("/été").unwrap().may_create_below("/été/x", Kind::Directory), Ok(()));
+}
+
+#[test]
+fn what_is_hidden_is_hidden_with_its_contents_present_or_not() {
+    let tree = Tree::new(
+        "m/.git/config m/drafts/a m/d/drafts m/d/x/drafts>.. m/link>.git m/.enclos-staged-1 m/f m/l/logs>../f",
+    );
+    let view = view_of(&[Spec { hide: list("drafts/ logs !logs/"), ..tree.spec("m") }]);
+    let hidden = "m/.git m/.git/config m/.GIT/none m/.env m/drafts/a m/d/x/drafts m/link/config m/.enclos-staged-1 m/l/logs";
+    for path in hidden.split(' ') {
+        assert_eq!(tree.reach(&view, path), denied(Denial::Hidden), "{path}");
+        assert_eq!(tree.change(&view, path), denied(Denial::Hidden), "{path}");
+    }
+    assert_eq!(tree.reach(&view, "m/d/drafts"), Ok("m/d/drafts".into()));
+}
+
+#[test]
+fn only_listed_extensions_exist() {
+    let tree = Tree::new("m/a.md m/a.txt m/amd m/d/b.MD m/link>d m/inner/c.txt m/inner/c.md");
+    let outer = Spec { extensions: list("md"), ..tree.spec("m") };
+    let view = view_of(&[outer.clone(), Spec { extensions: list("txt"), ..tree.spec("m/inner") }]);
+    let unlisted = |exists| denied(Denial::Unlisted { allowed: ".md".into(), exists });
+    assert_eq!(
+        ["m/a.txt", "m/amd", "m/b.txt"].map(|path| tree.reach(&view, path)),
+        [true, true, false].map(unlisted)
+    );
+    for path in ["m/a.md", "m/d", "m/link/b.MD", "m/inner/c.txt"] {
+        assert!(tree.reach(&view, path).is_ok(), "{path}");
+    }
+    assert!(tree.reach(&view, "m/inner/c.md").is_err());
+    assert_eq!(tree.change(&view, "m/new.txt"), denied(Denial::Extension(".md".into())));
+}
+
+#[test]
+fn what_is_protected_is_so_with_its_contents_and_through_a_protected_link() {
+    let tree =
+        Tree::new("m/.vscode/deep/f m/.cursor>open m/plain>open m/open/f m/bin/f m/.husky/inner/f");
+    let view =
+        view_of(&[Spec { protect: list("bin/"), ..tree.spec("m") }, tree.spec("m/.husky/inner")]);
+    for path in [
+        "m/.vscode",
+        "m/.vscode/deep/f",
+        "m/.vscode/new",
+        "m/.cursor/f",
+        "m/.cursor/../plain/f",
+        "m/bin/f",
+    ] {
+        assert_eq!(tree.change(&view, path), denied(Denial::Protected), "{path}");
+    }
+    for path in ["m/open/f", "m/plain/f", "m/open/bin", "m/.husky/inner/f"] {
+        assert_eq!(tree.change(&view, path), Ok(()), "{path}");
+    }
+    let over_directory = view.resolve(&tree.path("m/bin"), false).unwrap().changeable(Kind::File);
+    assert_eq!(over_directory, denied(Denial::Protected));
+}
+
+#[test]
+fn nested_mounts_keep_the_inner_flag_and_both_sets_of_patterns() {
+    let tree = Tree::new("m/f m/ro/f m/ro/rw/f m/ro/a.key m/ro/b.tmp m/.aws/f");
+    let outer = Spec { hide: list("*.key"), ..tree.spec("m") };
+    let inner = Spec { writable: false, hide: list("*.tmp"), ..tree.spec("m/ro") };
+    let mounts = Mounts::open(
+        &[outer, inner, tree.spec("m/ro/rw"), tree.spec("m/.aws")],
+        Reserved::default(),
+    )
+    .unwrap();
+    let (all, only_outer) = (
+        mounts.whole(),
+        View::new(&mounts, |mount| mount.spec.path.ends_with("/m").then_some(true)),
+    );
+    for view in [&all, &only_outer] {
+        assert_eq!(
+            [tree.change(view, "m/f"), tree.change(view, "m/ro/f")],
+            [Ok(()), denied(Denial::ReadOnly)]
+        );
+        assert_eq!(
+            ["m/ro/a.key", "m/ro/b.tmp"].map(|path| tree.reach(view, path)),
+            [Denial::Hidden, Denial::Hidden].map(denied)
+        );
+        assert_eq!(tree.change(view, "m"), denied(Denial::Pinned));
+    }
+    assert_eq!(
+        [tree.change(&all, "m/ro/rw/f"), tree.change(&only_outer, "m/ro/rw/f")],
+        [Ok(()), denied(Denial::ReadOnly)]
+    );
+    assert_eq!([&all, &only_outer].map(|view| tree.reach(view, "m/.aws").is_ok()), [true, false]);
+    assert_eq!(tree.change(&View::new(&mounts, |_| Some(false)), "m/f"), denied(Denial::ReadOnly));
+}
+
+#[test]
+fn the_servers_own_files_and_the_way_to_them_stay() {
+    let tree = Tree::new(
+        "m/logs/audit.log m/logs/audit.log.1 m/logs/other m/audit.log.1 m/via>up/../logs m/up/ m/bin/enclos m/free/",
+    );
+    let mut reserved = Reserved::default();
+    reserved.hide_with_copies(tree.path("m/via/audit.log").as_ref());
+    reserved.protect(tree.path("m/bin/enclos").as_ref());
+    let view = Mounts::open(&[tree.spec("m")], reserved).unwrap().whole();
+    for path in ["m/logs/audit.log", "m/logs/audit.log.1"] {
+        assert_eq!(tree.reach(&view, path), denied(Denial::Hidden));
+    }
+    assert_eq!(tree.change(&view, "m/bin/enclos"), denied(Denial::Protected));
+    for name in ["m/logs", "m/up", "m/bin", "m/via"] {
+        assert_eq!(
+            view.resolve(&tree.path(name), false).unwrap().displaceable(Kind::Directory),
+            denied(Denial::Pinned),
+            "{name}"
+        );
+    }
+    for path in ["m/logs/other", "m/audit.log.1", "m/free"] {
+        assert_eq!(tree.change(&view, path), Ok(()), "{path}");
+    }
+}
+
+#[test]
+fn roots_only_ever_narrow() {
+    let tree = Tree::new("m/a/f m/b/f m/.git/f out/f");
+    let view = view_of(&[tree.spec("m")]);
+    let reached = |root: &str| {
+        let narrowed = view.within(&[tree.path(root).into()]);
+        ["m/a/f", "m/b/f", "m/.git/f", "out/f"]
+            .map(|path| u8::from(tree.reach(&narrowed, path).is_ok()))
+    };
+    assert_eq!(
+        ["", "m/a", "m/.git", "out"].map(reached),
+        [[1, 1, 0, 0], [1, 0, 0, 0], [0; 4], [0; 4]]
+    );
+    assert_eq!(
+        tree.change(&view.within(&[tree.path("m/a").into()]), "m/a"),
+        denied(Denial::Pinned)
+    );
+}

@@ -1,0 +1,100 @@
+//! What a file or a directory has besides its contents.
+
+use super::{Error, Result, Stat, Time};
+use rustix::buffer::spare_capacity;
+use rustix::fs::{Gid, Mode, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT, Uid, XattrFlags};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, fs::File};
+
+/// Linux's limit, on one value and on the list of names.
+const MAX_EXTENDED_BYTES: usize = 64 << 10;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Attributes {
+    pub mode: u32,
+    pub owner: (u32, u32),
+    pub accessed: Time,
+    pub modified: Time,
+    /// Access control lists are among these.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub extended: BTreeMap<String, Vec<u8>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum NewTime {
+    Unchanged,
+    Now,
+    At(Time),
+}
+
+impl From<&Stat> for Attributes {
+    fn from(&Stat { mode, owner, accessed, modified, .. }: &Stat) -> Self {
+        Self { mode, owner, accessed, modified, extended: BTreeMap::new() }
+    }
+}
+
+impl Attributes {
+    pub fn of(file: &File) -> Result<Self> {
+        Ok(Self { extended: extended(file)?, ..Self::from(&Stat::of(file)?) })
+    }
+
+    /// Gives `file` as many of these as it can, times aside, and fails if any is left.
+    pub fn apply(&self, file: &File) -> Result<()> {
+        let (now, (user, group)) = (Self::of(file)?, self.owner);
+        let mut results = Vec::new();
+        for name in now.extended.keys().filter(|name| !self.extended.contains_key(*name)) {
+            results.push(rustix::fs::fremovexattr(file, name));
+        }
+        for (name, value) in &self.extended {
+            if now.extended.get(name) != Some(value) {
+                results.push(rustix::fs::fsetxattr(file, name, value, XattrFlags::empty()));
+            }
+        }
+        if now.owner != self.owner {
+            results.push(rustix::fs::fchown(file, None, Some(Gid::from_raw(group))));
+            results.push(rustix::fs::fchown(file, Some(Uid::from_raw(user)), None));
+        }
+        let stat = Stat::of(file)?;
+        // A set-ID bit must never come to stand for another owner.
+        let mode = if stat.owner == self.owner { self.mode } else { self.mode & !0o6000 };
+        if stat.mode != mode {
+            results.push(rustix::fs::fchmod(file, Mode::from_raw_mode(mode as _)));
+        }
+        Ok(results.into_iter().collect::<rustix::io::Result<()>>()?)
+    }
+
+    pub fn times(&self) -> [NewTime; 2] {
+        [self.accessed, self.modified].map(NewTime::At)
+    }
+}
+
+fn extended(file: &File) -> Result<BTreeMap<String, Vec<u8>>> {
+    let mut names = Vec::with_capacity(MAX_EXTENDED_BYTES);
+    let listed = rustix::fs::flistxattr(file, spare_capacity(&mut names)).map_err(Error::from);
+    listed.or_else(|error| if error.is_unsupported() { Ok(0) } else { Err(error) })?;
+    // These vouch for the contents, and must not pass to others.
+    let is_kept = |name: &&str| {
+        !matches!(*name, "" | "security.capability" | "security.ima" | "security.evm")
+    };
+    let read = |name: &str| {
+        let mut value = Vec::with_capacity(MAX_EXTENDED_BYTES);
+        rustix::fs::fgetxattr(file, name, spare_capacity(&mut value))?;
+        value.shrink_to_fit();
+        Ok((name.to_owned(), value))
+    };
+    String::from_utf8_lossy(&names).split('\0').filter(is_kept).map(read).collect()
+}
+
+/// The times are those of the last access and of the last modification.
+pub fn set_times(file: &File, times: [NewTime; 2]) -> Result<()> {
+    Ok(rustix::fs::futimens(file, &timestamps(times))?)
+}
+
+pub(super) fn timestamps(times: [NewTime; 2]) -> Timestamps {
+    let [last_access, last_modification] = times.map(|time| match time {
+        NewTime::Unchanged => Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT },
+        NewTime::Now => Timespec { tv_sec: 0, tv_nsec: UTIME_NOW },
+        NewTime::At(Time(tv_sec, nanoseconds)) => Timespec { tv_sec, tv_nsec: nanoseconds.into() },
+    });
+    Timestamps { last_access, last_modification }
+}
