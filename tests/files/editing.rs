@@ -171,3 +171,30 @@ fn edits_in_flight_together_all_land() {
     assert_eq!(scratch.text("a.txt"), lines("new"));
     assert_eq!(scratch.names(""), ["a.txt"]);
 }
+
+#[test]
+fn replace_all_changes_every_match_and_no_other_byte() {
+    let scratch = Scratch::new();
+    let mut server = serve(&scratch, &[]);
+    let mut replace_all = |before: &[u8], old: &str, new: &str| {
+        scratch.write("a.txt", before);
+        let edits = json!([{ "oldText": old, "newText": new, "replaceAll": true }]);
+        let reply = server.call("edit_file", json!({ "path": "a.txt", "edits": edits }));
+        (reply, scratch.bytes("a.txt"))
+    };
+    for (before, old, new, after) in [
+        ("\u{FEFF}é a é\r\nb\né", "é", "1\n2", "\u{FEFF}1\r\n2 a 1\r\n2\r\nb\n1\n2"),
+        ("\u{FEFF}aaaaa", "aa", "aab", "\u{FEFF}aabaaba"),
+        ("\u{FEFF}a\r\n\r\nb\r\n", "\n", ";", "\u{FEFF}a;;b;"),
+        ("\u{FEFF}  a\n  b\n\ta\n\tb\n", "a\nb", "a\nc", "\u{FEFF}  a\n  c\n\ta\n\tc\n"),
+    ] {
+        for encoding in [UTF_8, UTF_16LE] {
+            let (reply, bytes) = replace_all(&saved(before, encoding), old, new);
+            assert_eq!(bytes, saved(after, encoding), "{before:?}: {}", reply.text());
+        }
+    }
+    let (reply, bytes) = replace_all(b"a", "b", "c");
+    assert!(reply.error().contains("not found") && bytes == b"a");
+    let (reply, bytes) = replace_all("a,".repeat(200_000).as_bytes(), ",", ";\n");
+    assert!(bytes == "a;\n".repeat(200_000).as_bytes(), "{:.200}", reply.text());
+}

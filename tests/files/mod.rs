@@ -1,10 +1,13 @@
 //! The built-in `files` plugin.
 
+mod appending;
 mod big_files;
+mod changes;
 mod edit_property;
 mod editing;
 mod ignored;
 mod listing;
+mod mistakes;
 mod names;
 mod pictures;
 mod reading;

@@ -2,7 +2,16 @@ use super::*;
 use crate::support::*;
 use std::time::{Duration, Instant};
 
-const WRITERS: [&str; 4] = ["write_file", "edit_file", "create_directory", "move_file"];
+const WRITERS: [&str; 8] = [
+    "write_file",
+    "edit_file",
+    "create_directory",
+    "move_file",
+    "copy_file",
+    "delete_file",
+    "list_changes",
+    "undo_change",
+];
 
 fn write(server: &mut Server, path: &str, content: &str) -> Reply {
     server.call("write_file", json!({ "path": path, "content": content }))
@@ -21,10 +30,13 @@ fn writers_are_listed_only_with_a_writable_mount() {
 }
 
 #[test]
-fn a_write_needs_its_directory_and_works_under_an_extension_filter() {
+fn a_write_makes_its_directories_and_works_under_an_extension_filter() {
     let scratch = Scratch::new();
     let mut server = serve(&scratch, &["--ext", "md"]);
-    assert_has(write(&mut server, "a/b/c.md", "").error(), &["create_directory"]);
+    assert_has(write(&mut server, "a/b/c.sh", "").error(), &["c.sh"]);
+    assert_has(write(&mut server, "a/b/c.md", "[Cut after 9 characters.]").error(), &["cut"]);
+    assert_eq!(scratch.names(""), [""; 0]);
+    write(&mut server, "a/b/c.md", "").ok();
     for _ in 0..2 {
         assert_eq!(
             server.call("create_directory", json!({ "path": "a/b" })).ok(),
@@ -71,7 +83,7 @@ fn a_write_through_a_link_stays_inside() {
 }
 
 #[test]
-fn a_write_that_runs_out_of_room_leaves_the_old_file_whole() {
+fn a_write_that_passes_its_quota_leaves_the_old_file_whole() {
     let scratch = Scratch::new();
     scratch.write("a.txt", "old");
     let long = "x".repeat(5 << 20);

@@ -2,7 +2,7 @@
 
 use enclos_sdk::paths::{self, one_line};
 use enclos_sdk::{Error, Result, anyhow, context, ensure, files};
-use enclos_text::Binary;
+use enclos_text::{Binary, Charset};
 
 const ANY_BYTES: &str = "application/octet-stream";
 
@@ -34,6 +34,18 @@ pub fn read_whole(path: &str, limit: usize, limited_by: &str) -> Result<Vec<u8>>
             return Ok(bytes);
         }
     }
+}
+
+/// The bytes of text that is to join a file in `charset`.
+pub fn encode(charset: Charset, text: &str) -> Result<Vec<u8>> {
+    charset.encode(text).map_err(|lacking| {
+        anyhow!(
+            "the file is in {}, which has no {lacking:?} (U+{:04X}). Use another character, or \
+             save the whole file as UTF-8 with write_file",
+            charset.name(),
+            u32::from(lacking)
+        )
+    })
 }
 
 /// In lower case; empty if the name has none.

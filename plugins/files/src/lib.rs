@@ -7,6 +7,7 @@
 mod contents;
 mod edit;
 mod gitignore;
+mod history;
 mod info;
 mod list;
 mod media;
@@ -33,6 +34,10 @@ enclos_sdk::plugin! {
         edit::edit_file,
         write::create_directory,
         write::move_file,
+        write::copy_file,
+        write::delete_file,
+        history::list_changes,
+        history::undo_change,
     ],
     resources: [resources::file],
     working_directory: false,

@@ -47,6 +47,37 @@ impl Charset {
         self.line_end
     }
 
+    /// Whether any text so far has told the encoding.
+    pub fn is_settled(&self) -> bool {
+        self.encoding.is_some()
+    }
+
+    /// How the last whole line of `bytes` ends.
+    pub fn last_line_end(&self, bytes: &[u8]) -> Option<&'static str> {
+        let end = self.line_ends(bytes).next_back()?;
+        let crlf = self.encode("\r\n").unwrap_or_default();
+        Some(match self.line_end {
+            b'\r' => "\r",
+            _ if bytes[..end].ends_with(&crlf) => "\r\n",
+            _ => "\n",
+        })
+    }
+
+    /// `text` with LF for every line end.
+    pub fn plain_line_ends(&self, text: &str) -> String {
+        let mut plain = String::with_capacity(text.len());
+        let mut copied = 0;
+        for at in memchr::memchr_iter(b'\r', text.as_bytes()) {
+            let before_lf = text.as_bytes().get(at + 1) == Some(&b'\n');
+            if before_lf || self.line_end == b'\r' {
+                plain += &text[copied..at];
+                plain += if before_lf { "" } else { "\n" };
+                copied = at + 1;
+            }
+        }
+        plain + &text[copied..]
+    }
+
     /// Decodes whole characters, and settles the encoding if they are the first to tell.
     pub fn decode<'a>(&mut self, bytes: &'a [u8]) -> Cow<'a, str> {
         if self.encoding() == UTF_8

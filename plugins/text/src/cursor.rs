@@ -39,6 +39,26 @@ pub fn notice_to_read_on(why: &str, cursor: &str) -> String {
     format!("\n\n[{why}] To go on, call read_text_file with this path and cursor: {cursor}")
 }
 
+/// The lines of `text` that are the notice of a cut reply, with its cursor or without. One that
+/// only quotes a notice, within other text or with the cursor shortened, is not.
+pub fn notices_in(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| {
+        let Some((why, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) else {
+            return false;
+        };
+        match rest.strip_prefix(" To go on, ").and_then(|rest| rest.rsplit_once(" cursor: ")) {
+            Some((_, cursor)) => {
+                cursor.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            }
+            None => {
+                let tells_where =
+                    [" at byte ", " characters"].iter().any(|part| why.contains(part));
+                rest.is_empty() && why.starts_with("Cut ") && tells_where
+            }
+        }
+    })
+}
+
 /// FNV-1a. It catches slips, and is no guard: a cursor grants nothing.
 pub fn checksum(bytes: impl IntoIterator<Item = u8>) -> u32 {
     bytes
@@ -49,4 +69,18 @@ pub fn checksum(bytes: impl IntoIterator<Item = u8>) -> u32 {
 fn seal(scope: &[&str], payload: &[u8]) -> [u8; 4] {
     let scope = scope.iter().flat_map(|part| part.bytes().chain([0]));
     checksum(scope.chain(payload.iter().copied())).to_le_bytes()
+}
+
+#[test]
+fn only_a_real_notice_is_found() {
+    let why = "Cut before line 9, at byte 80 of 100.";
+    let cursor = encode(&["a"], &80);
+    for real in [notice(why, &cursor), notice_to_read_on(why, &cursor), format!("\n[{why}]")] {
+        assert_eq!(notices_in(&format!("text{real}\nmore")).count(), 1, "{real}");
+    }
+    let quoted = format!("\"{}\"", notice(why, &cursor).trim());
+    for other in [&notice(why, "q1Zb…"), &quoted, "[Cut to: the kitchen]", "[Cut] To go on, rest"]
+    {
+        assert_eq!(notices_in(other).count(), 0, "{other}");
+    }
 }

@@ -34,7 +34,12 @@ class Server:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
-            env={**os.environ, "HOME": str(home), "TZ": "UTC"},
+            env={
+                **os.environ,
+                "HOME": str(home),
+                "XDG_STATE_HOME": str(home / "state"),
+                "TZ": "UTC",
+            },
         )
         client = {"name": "compare", "version": "1"}
         self.request(

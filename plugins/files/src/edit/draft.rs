@@ -1,9 +1,10 @@
 //! A file's bytes and its text, changed in step. Bytes are spliced and never decoded and encoded
 //! again, so even damaged ones survive.
 
-use enclos_sdk::{Result, anyhow};
+use super::{MAX_BYTES, matching::Replacement};
+use crate::contents::encode;
+use enclos_sdk::{Result, ensure};
 use enclos_text::{Binary, Charset};
-use std::ops::Range;
 
 pub struct Draft {
     bytes: Vec<u8>,
@@ -19,7 +20,8 @@ impl Draft {
         // In pieces, since a decoder sets aside three times the size of what it is given.
         while !rest.is_empty() {
             let length = charset.line_ends(rest).find(|end| *end > 1 << 20).unwrap_or(rest.len());
-            let piece = plain_line_ends(&charset.decode(&rest[..length]), charset);
+            let piece = charset.decode(&rest[..length]);
+            let piece = charset.plain_line_ends(&piece);
             text.reserve_exact(piece.len());
             text += &piece;
             rest = &rest[length..];
@@ -36,67 +38,64 @@ impl Draft {
     }
 
     pub fn with_plain_line_ends(&self, text: &str) -> String {
-        plain_line_ends(text, self.charset)
+        self.charset.plain_line_ends(text)
     }
 
-    /// Replaces a range of the text. What the two have in common at either end keeps its bytes.
-    pub fn replace(&mut self, range: Range<usize>, new: &str) -> Result<()> {
-        let (prefix, suffix) = common_ends(&self.text[range.clone()], new);
-        let (range, new) =
-            (range.start + prefix..range.end - suffix, &new[prefix..new.len() - suffix]);
-        let byte_range = self.byte_offset(range.start)..self.byte_offset(range.end);
-        let encoded = self.charset.encode(&new.replace('\n', self.line_end_near(byte_range.start)));
-        let encoded = encoded.map_err(|lacking| {
-            anyhow!(
-                "the file is in {}, which has no {lacking:?} (U+{:04X}). Use another character, or \
-                 save the whole file as UTF-8 with write_file",
-                self.charset.name(),
-                u32::from(lacking)
-            )
-        })?;
-        // Growing by doubling would take too much memory for a large file.
-        self.bytes.reserve_exact(encoded.len());
-        self.text.reserve_exact(new.len());
-        self.bytes.splice(byte_range, encoded);
-        self.text.replace_range(range, new);
-        Ok(())
+    /// The draft after `replacements`, which are in order and do not overlap. What the old and the
+    /// new text of each have in common at either end keeps its bytes.
+    pub fn with<'a>(
+        &self,
+        replacements: impl Iterator<Item = Result<Replacement<'a>>>,
+    ) -> Result<Self> {
+        let mut next = Self { bytes: Vec::new(), text: String::new(), charset: self.charset };
+        let mut copied = Offsets { text: 0, bytes: 0 };
+        // Where the line of the last replacement ends, and how.
+        let mut line = (0, "\n");
+        for replacement in replacements {
+            let (range, new) = replacement?;
+            let (prefix, suffix) = common_ends(&self.text[range.clone()], &new);
+            let new = &new[prefix..new.len() - suffix];
+            let start = self.advance(copied, range.start + prefix);
+            if start.bytes >= line.0 {
+                let rest = &self.bytes[start.bytes..];
+                let end =
+                    start.bytes + self.charset.line_ends(rest).next().unwrap_or(rest.len() + 1);
+                let ending = self.charset.last_line_end(&self.bytes[..end.min(self.bytes.len())]);
+                line = (end, ending.unwrap_or("\n"));
+            }
+            let encoded = encode(self.charset, &new.replace('\n', line.1))?;
+            let length = next.bytes.len() + encoded.len() + self.bytes.len() - copied.bytes;
+            ensure!(length <= 2 * MAX_BYTES, "the file would grow past {} MiB", MAX_BYTES >> 19);
+            // All that is left fits, unless the file grows again.
+            next.bytes.reserve(length - next.bytes.len());
+            next.text.reserve(new.len() + self.text.len() - copied.text);
+            next.bytes.extend_from_slice(&self.bytes[copied.bytes..start.bytes]);
+            next.bytes.extend_from_slice(&encoded);
+            next.text.extend([&self.text[copied.text..start.text], new]);
+            copied = self.advance(start, range.end - suffix);
+        }
+        next.bytes.extend_from_slice(&self.bytes[copied.bytes..]);
+        next.text += &self.text[copied.text..];
+        Ok(next)
     }
 
     /// The text and the bytes have the same lines, and differ within one only by the encoding.
-    fn byte_offset(&self, text_offset: usize) -> usize {
-        let before = &self.text.as_bytes()[..text_offset];
-        let column = text_offset - memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
-        let previous_line = memchr::memchr_iter(b'\n', before).count().checked_sub(1);
-        let line_start =
-            previous_line.and_then(|line| self.charset.line_ends(&self.bytes).nth(line));
-        let line_start = line_start.unwrap_or(self.charset.bom().len());
-        line_start + self.charset.encoded_length(&self.bytes[line_start..], column)
-    }
-
-    /// How the line at byte `at` ends, or else the line before it.
-    fn line_end_near(&self, at: usize) -> &'static str {
-        if self.charset.line_end() == b'\r' {
-            return "\r";
+    fn advance(&self, from: Offsets, text: usize) -> Offsets {
+        let passed = &self.text.as_bytes()[from.text..text];
+        let column = passed.len() - memchr::memrchr(b'\n', passed).map_or(0, |end| end + 1);
+        let mut bytes = from.bytes.max(self.charset.bom().len());
+        if let Some(line) = memchr::memchr_iter(b'\n', passed).count().checked_sub(1) {
+            bytes += self.charset.line_ends(&self.bytes[bytes..]).nth(line).unwrap_or(0);
         }
-        let following = self.charset.line_ends(&self.bytes[at..]).next().map(|end| at + end);
-        let end = following.or_else(|| self.charset.line_ends(&self.bytes[..at]).next_back());
-        let crlf = self.charset.encode("\r\n").unwrap_or_default();
-        if end.is_some_and(|end| self.bytes[..end].ends_with(&crlf)) { "\r\n" } else { "\n" }
+        Offsets { text, bytes: bytes + self.charset.encoded_length(&self.bytes[bytes..], column) }
     }
 }
 
-fn plain_line_ends(text: &str, charset: Charset) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let mut copied = 0;
-    for at in memchr::memchr_iter(b'\r', text.as_bytes()) {
-        let before_lf = text.as_bytes().get(at + 1) == Some(&b'\n');
-        if before_lf || charset.line_end() == b'\r' {
-            plain += &text[copied..at];
-            plain += if before_lf { "" } else { "\n" };
-            copied = at + 1;
-        }
-    }
-    plain + &text[copied..]
+/// One place, in the text and in the bytes.
+#[derive(Clone, Copy)]
+struct Offsets {
+    text: usize,
+    bytes: usize,
 }
 
 /// How many bytes two texts share at their start, and then at their end, in whole characters.

@@ -47,13 +47,13 @@ fn translate(levels: &[(&str, &str)], own: &str) -> Option<String> {
     shift(own).filter(|level| uniform && !(level.contains(' ') && level.contains('\t')))
 }
 
-/// Where indentation has meaning, refuses an exact match that leaves out the line's indentation
-/// and adds a line that would then fall out of the block. `before` is the text up to the match.
-pub fn check_added_lines(path: &str, before: &str, old: &str, new: &str) -> Result<()> {
-    let left_out = before.rsplit('\n').next().unwrap_or("");
+/// Refuses an exact match that leaves out the line's indentation, and
+/// adds a line that would then fall out of the block. `before` is the text up to the match.
+pub fn check_added_lines(before: &str, old: &str, new: &str) -> Result<()> {
+    let (earlier, left_out) = before.split_at(before.trim_end_matches([' ', '\t']).len());
+    let starts_line = earlier.is_empty() || earlier.ends_with('\n');
     let is_one_line = !old.trim_end().contains('\n');
-    if left_out.is_empty() || !is_blank(left_out) || !is_one_line || !indentation_has_meaning(path)
-    {
+    if left_out.is_empty() || !starts_line || !is_one_line {
         return Ok(());
     }
     let whole = [left_out, indent(old)].concat();
@@ -65,7 +65,7 @@ pub fn check_added_lines(path: &str, before: &str, old: &str, new: &str) -> Resu
     Ok(())
 }
 
-fn indentation_has_meaning(path: &str) -> bool {
+pub fn has_meaning_in(path: &str) -> bool {
     let name = paths::file_name(path).to_ascii_lowercase();
     let kind = name.rsplit('.').next().unwrap_or(&name);
     ["py", "pyi", "yaml", "yml", "mk", "makefile", "gnumakefile", "justfile"].contains(&kind)

@@ -1,4 +1,4 @@
-//! Finds the one place that an edit means.
+//! Finds the places that an edit means.
 
 use super::indentation;
 use enclos_sdk::{Result, bail, ensure};
@@ -7,52 +7,76 @@ use std::{borrow::Cow, ops::Range};
 use unicode_normalization::UnicodeNormalization;
 
 /// How many places an error lists.
-const LISTED: usize = 5;
+const MAX_LISTED: usize = 5;
 
-/// The range of `text` to replace, and what to put there. All three have LF line ends.
+/// A range of the text, and what to put there.
+pub type Replacement<'a> = (Range<usize>, Cow<'a, str>);
+
+/// The one place that has `old`, or with `all` every place, in order. The texts have LF line ends.
 pub fn find<'a>(
     path: &str,
-    text: &str,
-    old: &str,
+    text: &'a str,
+    old: &'a str,
     new: &'a str,
-) -> Result<(Range<usize>, Cow<'a, str>)> {
+    all: bool,
+) -> Result<Box<dyn Iterator<Item = Result<Replacement<'a>>> + 'a>> {
     ensure!(
         !old.is_empty(),
         "`oldText` is empty. To insert, give a nearby line and repeat it in `newText`"
     );
     let finder = Finder::new(old);
-    let next_from = |from: usize| finder.find(&text.as_bytes()[from..]).map(|at| from + at);
-    // Overlapping matches are ambiguous too.
-    let exact = std::iter::successors(next_from(0), |at| next_from(at + 1));
-    if let Some(range) = only(text, exact.map(|at| at..at + old.len()))? {
-        indentation::check_added_lines(path, &text[..range.start], old, new)?;
-        return Ok((range, new.into()));
+    let next_from = move |from: usize| finder.find(&text.as_bytes()[from..]).map(|at| from + at);
+    // Overlapping matches make a single edit ambiguous too.
+    let step = if all { old.len() } else { 1 };
+    let starts = std::iter::successors(next_from(0), move |at| next_from(at + step));
+    let must_indent = indentation::has_meaning_in(path);
+    if let Some(exact) = places(text, starts.map(|at| at..at + old.len()), all)? {
+        return Ok(Box::new(exact.map(move |range| {
+            if must_indent {
+                indentation::check_added_lines(&text[..range.start], old, new)?;
+            }
+            Ok((range, new.into()))
+        })));
     }
 
-    let Some(mut range) = only(text, loose_matches(text, old))? else {
+    let mut end = 0;
+    let loose = loose_matches(text, old).filter(move |range| {
+        let is_free = !all || range.start >= end;
+        end = if is_free { range.end } else { end };
+        is_free
+    });
+    let Some(loose) = places(text, loose, all)? else {
         bail!("`oldText` was not found{}", nearest(text, old));
     };
-    let mut new = indentation::adapt(&text[range.clone()], old, new)?;
-    match (text[range.clone()].ends_with('\n'), old.ends_with('\n')) {
-        (true, false) => range.end -= 1,
-        (false, true) if new.ends_with('\n') => new.truncate(new.len() - 1),
-        _ => {}
-    }
-    Ok((range, new.into()))
+    Ok(Box::new(loose.map(move |mut range| {
+        let mut new = indentation::adapt(&text[range.clone()], old, new)?;
+        match (text[range.clone()].ends_with('\n'), old.ends_with('\n')) {
+            (true, false) => range.end -= 1,
+            (false, true) if new.ends_with('\n') => new.truncate(new.len() - 1),
+            _ => {}
+        }
+        Ok((range, new.into()))
+    })))
 }
 
-fn only(text: &str, matches: impl Iterator<Item = Range<usize>>) -> Result<Option<Range<usize>>> {
-    let mut matches = Vec::from_iter(matches.take(LISTED + 1));
-    if matches.len() > 1 {
+/// The matches, if there are any. Without `all`, a second one is an error.
+fn places<I: Iterator<Item = Range<usize>>>(
+    text: &str,
+    mut matches: I,
+    all: bool,
+) -> Result<Option<impl Iterator<Item = Range<usize>> + use<I>>> {
+    let first = Vec::from_iter(matches.by_ref().take(MAX_LISTED + 1));
+    if first.len() > 1 && !all {
         let lines =
-            matches.iter().take(LISTED).map(|range| line_number(text, range.start).to_string());
+            first.iter().take(MAX_LISTED).map(|range| line_number(text, range.start).to_string());
         bail!(
-            "`oldText` is found more than once, at lines {}{}. Add neighbouring lines to make it unique",
+            "`oldText` is found more than once, at lines {}{}. Add neighbouring lines to make it \
+             unique, or set `replaceAll`",
             Vec::from_iter(lines).join(", "),
-            if matches.len() > LISTED { " and more" } else { "" }
+            if first.len() > MAX_LISTED { " and more" } else { "" }
         );
     }
-    Ok(matches.pop())
+    Ok((!first.is_empty()).then(|| first.into_iter().chain(matches)))
 }
 
 /// The runs of whole lines that differ from `old` only in the space around each line, or in their

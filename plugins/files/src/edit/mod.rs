@@ -6,8 +6,9 @@ mod indentation;
 mod matching;
 
 use crate::contents::{not_text, read_whole};
-use crate::write::{replace, require_existing};
+use crate::write::{refuse_cut_page, require_existing};
 use draft::Draft;
+use enclos_sdk::files::StagedFile;
 use enclos_sdk::{Context, Result, arguments, files, paths, tool};
 
 /// An edit holds the file in memory a few times over, within the default limit of 256 MiB.
@@ -31,6 +32,9 @@ struct Edit {
     old_text: String,
     /// What replaces it, taken literally.
     new_text: String,
+    /// Replace every occurrence instead.
+    #[serde(default)]
+    replace_all: bool,
 }
 
 /// Replace pieces of a text file, and get a diff. Either every edit is made or none. The file
@@ -48,8 +52,9 @@ pub fn edit_file(args: EditFile) -> Result<String> {
             draft.with_plain_line_ends(&edit.old_text),
             draft.with_plain_line_ends(&edit.new_text),
         );
-        matching::find(&path, draft.text(), &old, &new)
-            .and_then(|(range, replacement)| draft.replace(range, &replacement))
+        draft = refuse_cut_page("newText", &new, &old)
+            .and_then(|()| matching::find(&path, draft.text(), &old, &new, edit.replace_all))
+            .and_then(|replacements| draft.with(replacements))
             .with_context(|| {
                 format!(
                     "{} is unchanged, because of edit {} of {}",
@@ -66,7 +71,9 @@ pub fn edit_file(args: EditFile) -> Result<String> {
     };
     let diff = diff::fenced(&path, &original, draft.text(), outcome);
     if !args.dry_run && draft.text() != original {
-        replace(&path, draft.bytes())?;
+        let mut staged = StagedFile::create(&path)?;
+        staged.append(draft.bytes())?;
+        staged.commit()?;
     }
     Ok(diff)
 }
