@@ -141,3 +141,21 @@ fn names_are_found_at_any_depth_in_any_case() {
     }
     assert_has(search("{a,b").error(), &["{a,b", "not a valid glob"]);
 }
+
+#[test]
+fn a_missing_mount_is_marked_and_searches_go_on_past_it() {
+    let scratch = Scratch::new();
+    let (gone, kept) = (scratch.mkdir("gone"), scratch.mkdir("kept"));
+    let path = scratch.write("kept/a.txt", "needle");
+    let mut server = Server::start(&[&gone, &kept]);
+    std::fs::remove_dir(&gone).unwrap();
+    let mounts = server.call("list_allowed_directories", json!({})).ok();
+    assert_has(mounts, &[&format!("\n{gone} (missing)\n{kept}")]);
+    for (tool, arguments) in [
+        ("search_text", json!({ "query": "needle" })),
+        ("search_documents", json!({ "query": "needle" })),
+        ("list_documents", json!({})),
+    ] {
+        assert_has(server.call(tool, arguments).ok(), &[&path, &gone]);
+    }
+}

@@ -103,3 +103,28 @@ fn a_long_diff_says_what_became_of_the_edit() {
         }
     }
 }
+
+#[test]
+fn an_error_fits_the_page_whatever_it_repeats() {
+    let scratch = Scratch::new();
+    scratch.write("files/a.txt", "a");
+    let database = scratch.sqlite("a.db", "create table a (n)");
+    let long = "é\"".repeat(20_000);
+    for page_size in [1000, DEFAULT_PAGE] {
+        let mut pager =
+            Pager::start(page_size, &["--rw", &scratch.path("files"), "--db", &database]);
+        for (tool, arguments) in [
+            ("read_text_file", json!({ "path": long })),
+            ("read_text_file", json!({ "path": "a.txt", "head": long })),
+            ("read_document", json!({ "path": long })),
+            ("search_text", json!({ "query": format!("({long}"), "regex": true })),
+            ("search_files", json!({ "path": ".", "pattern": format!("{{{long}") })),
+            ("write_file", json!({ "path": long, "content": "" })),
+            ("read_query", json!({ "query": format!("select [{long}] from a") })),
+            ("describe_table", json!({ "table_name": long })),
+        ] {
+            pager.call(tool, &arguments).error();
+        }
+        pager.pages("read_multiple_files", json!({ "paths": [long, long] }));
+    }
+}

@@ -1,6 +1,6 @@
 //! Facts about one file, and about the mounts.
 
-use enclos_sdk::files::{self, Kind};
+use enclos_sdk::files::{self, ErrorKind, Kind};
 use enclos_sdk::{Result, arguments, context, paths, tool};
 use enclos_text::{Rows, cursor};
 use time::UtcDateTime;
@@ -39,7 +39,12 @@ pub fn list_allowed_directories(args: ListAllowed) -> Result<String> {
     let first = cursor::decode(&scope, &args.cursor)?.unwrap_or(0);
     let mut rows = Rows::default().with_heading("Allowed directories:".into());
     for (index, mount) in context::mounts().iter().enumerate().skip(first) {
-        if !rows.push(&paths::one_line(&mount.path), index) {
+        let state = match files::stat(&mount.path) {
+            Ok(_) => "",
+            Err(error) if error.kind == ErrorKind::NotFound => " (missing)",
+            Err(_) => " (cannot be read)",
+        };
+        if !rows.push(&format!("{}{state}", paths::one_line(&mount.path)), index) {
             break;
         }
     }

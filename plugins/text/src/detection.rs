@@ -6,9 +6,9 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// How much of a file's start decides whether it is text.
-const SNIFFED: usize = 8 << 10;
+const MAX_SNIFFED_BYTES: usize = 8 << 10;
 /// How much text, from its first byte that is not ASCII, decides among the legacy encodings.
-const WEIGHED: usize = 16 << 10;
+const MAX_WEIGHED_BYTES: usize = 16 << 10;
 
 /// The encoding, if a file's first bytes settle it, and the byte order mark.
 pub fn by_start(start: &[u8]) -> Result<(Option<&'static Encoding>, &'static [u8]), Binary> {
@@ -20,7 +20,7 @@ pub fn by_start(start: &[u8]) -> Result<(Option<&'static Encoding>, &'static [u8
         let mark = marks.into_iter().find(|mark| start.starts_with(mark));
         return Ok((Some(encoding), mark.unwrap_or_default()));
     }
-    let sample = &start[..start.len().min(SNIFFED)];
+    let sample = &start[..start.len().min(MAX_SNIFFED_BYTES)];
     let nuls = memchr::memchr_iter(0, sample).count();
     if nuls == 0 {
         return if is_noise(sample) { Err(Binary::identify(sample)) } else { Ok((None, b"")) };
@@ -39,7 +39,7 @@ pub fn by_start(start: &[u8]) -> Result<(Option<&'static Encoding>, &'static [u8
 pub fn by_text(bytes: &[u8]) -> Option<&'static Encoding> {
     let first = Some(Encoding::ascii_valid_up_to(bytes)).filter(|first| *first < bytes.len())?;
     // The letters just before it are evidence too.
-    let sample = &bytes[first.saturating_sub(64)..bytes.len().min(first + WEIGHED)];
+    let sample = &bytes[first.saturating_sub(64)..bytes.len().min(first + MAX_WEIGHED_BYTES)];
     Some(if is_mostly_utf_8(sample) { UTF_8 } else { legacy_encoding(sample) })
 }
 
@@ -57,7 +57,7 @@ fn legacy_encoding(sample: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, false);
     // Ends the last word, without ruling out an encoding whose last character the sample cuts.
-    if sample.len() < WEIGHED {
+    if sample.len() < MAX_WEIGHED_BYTES {
         detector.feed(b"\n", true);
     }
     let guess = detector.guess(None, Utf8Detection::Deny);

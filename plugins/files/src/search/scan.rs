@@ -7,7 +7,7 @@ use enclos_text::{Clock, Rows, Stop, TextFile, Waypoint};
 use std::{collections::VecDeque, ops::Range};
 
 /// How many bytes of a line a row shows.
-const ROW_WIDTH: usize = 400;
+const MAX_ROW_BYTES: usize = 400;
 
 #[arguments]
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -209,12 +209,12 @@ impl Scan<'_, '_> {
 
 /// The line, or the part of a long one that is around `focus`.
 fn excerpt(line: &str, focus: usize, continues: bool) -> String {
-    let start = if line.len() > ROW_WIDTH {
-        line.floor_char_boundary(focus.saturating_sub(ROW_WIDTH / 4))
+    let start = if line.len() > MAX_ROW_BYTES {
+        line.floor_char_boundary(focus.saturating_sub(MAX_ROW_BYTES / 4))
     } else {
         0
     };
-    let end = line.ceil_char_boundary(start + ROW_WIDTH);
+    let end = line.ceil_char_boundary(start + MAX_ROW_BYTES);
     let mark = |cut: bool| if cut { "[…]" } else { "" };
     [mark(start > 0 || continues), &line[start..end], mark(end < line.len())].concat()
 }
