@@ -128,3 +128,17 @@ fn an_error_fits_the_page_whatever_it_repeats() {
         pager.pages("read_multiple_files", json!({ "paths": [long, long] }));
     }
 }
+
+#[test]
+fn context_made_of_very_long_lines_comes_once() {
+    let scratch = Scratch::new();
+    let line = |number: usize| {
+        format!("{}{}\n", if number % 20 == 10 { "hit" } else { "" }, "x".repeat(150_000))
+    };
+    let path = scratch.write("a.txt", String::from_iter((1..=40).map(line)));
+    let mut pager = Pager::start(1500, &[&scratch.root]);
+    let rows = pager.rows("search_text", json!({ "query": "hit", "context": 6 }), &path);
+    let numbers = rows.iter().map(|row| row[path.len() + 1..].split(['-', ':']).next().unwrap());
+    let numbers = Vec::from_iter(numbers.map(|number| number.parse::<usize>().unwrap()));
+    assert_eq!(numbers, Vec::from_iter((4..=16).chain(24..=36)));
+}

@@ -68,6 +68,8 @@ impl Search<'_> {
         let mut scan = Scan { search: self, place: from, line, adjoins: false, owed: 0, before };
         // Whether this block starts within a line.
         let mut continues = false;
+        // The byte and the line of the blocks that start after `scan.place`.
+        let mut starts = VecDeque::new();
         let line_end = file.charset().line_end();
         while let Some(block) = file.next_block()? {
             let may_skip = block.is_last && scan.owed == 0;
@@ -92,11 +94,21 @@ impl Search<'_> {
                 let again = text.floor_char_boundary(text.len() - OVERLAP);
                 file.seek(block.offset + file.charset().encoded_length(&block.bytes, again) as u64);
             }
-            ((scan.place.byte, scan.place.line), continues) = (start, unfinished);
+            starts.extend((!continues).then_some(start));
+            continues = unfinished;
+            while let Some(passed) =
+                starts.pop_front_if(|(_, line)| *line + (scan.search.context as u64) < scan.line)
+            {
+                (scan.place.byte, scan.place.line) = passed;
+            }
             if !block.is_last
-                && scan.place.byte > from.byte
+                && block.offset > from.byte
                 && scan.search.clock.is_short_after(block.bytes.len())
             {
+                // Lines so long that they take a whole call must not keep it from advancing.
+                if scan.place.byte == from.byte {
+                    (scan.place.byte, scan.place.line) = start;
+                }
                 let at = (Waypoint::new(scan.search.root, file.path()), scan.place);
                 scan.search.rows.stop(Stop::OutOfTime, at);
                 break;
@@ -110,7 +122,7 @@ struct Scan<'a, 'q> {
     search: &'a mut Search<'q>,
     /// The number of the line at hand.
     line: u64,
-    /// Where a later page would go on: at the start of the block before this one.
+    /// Where a later page would go on: at a block that starts before all the context at hand.
     place: Place,
     /// Whether this page's last row is from this file.
     adjoins: bool,
