@@ -24,8 +24,8 @@ fn a_copy_comes_from_any_mount_and_never_replaces() {
 
     assert_has(copy(&mut server, "a.png", "b.png").ok(), &["album/a.png to ", "out/b.png"]);
     assert_has(copy(&mut server, "album", "again").ok(), &["Left out", "link"]);
-    assert_has(copy(&mut server, "a.png", "taken").error(), &["taken", "exists"]);
-    assert_has(copy(&mut server, "a.png", &scratch.path("docs/b.png")).error(), &["read-only"]);
+    assert_has(copy(&mut server, "b.png", "taken").error(), &["taken", "exists"]);
+    assert_has(copy(&mut server, "b.png", &scratch.path("docs/b.png")).error(), &["read-only"]);
     assert_eq!([scratch.bytes("out/b.png"), scratch.bytes("out/again/a.png")], [PNG; 2]);
     assert_eq!(
         (scratch.names("out/again"), scratch.text("out/taken")),

@@ -15,7 +15,10 @@ const BREAKS: [(char, &str); 6] = [
 fn assert_escaped(pager: &mut Pager, (raw, escaped): (char, &str), tool: &str, arguments: Value) {
     let text = pager.call(tool, &arguments).text();
     assert!(!text.contains(&format!("{raw}forged")), "{tool} {arguments}: {text:?}");
-    assert!(text.contains(&format!("{escaped}forged")), "{tool} {arguments}: {text:?}");
+    // The host's errors spell an escape as Rust does.
+    let spellings = [escaped.to_owned(), raw.escape_default().to_string()];
+    let is_named = spellings.iter().any(|escaped| text.contains(&format!("{escaped}forged")));
+    assert!(is_named, "{tool} {arguments}: {text:?}");
 }
 
 #[test]
