@@ -234,6 +234,9 @@ fn the_http_form_names_the_url_and_the_tokens_variable() {
     assert_lacks(format!("{finished:?}"), &["s3cret"]);
     assert_has(finished.ok(), &["${env:ENCLOS_TOKEN}"]);
 
+    let named = Finished::of(&mut configure(&scratch, "cursor", &["--http", "mcp.example.com:80"]));
+    assert_has(named.stderr, &["--http mcp.example.com:80 --allow-host mcp.example.com"]);
+
     let refusal = |client, address| {
         Finished::of(&mut configure(&scratch, client, &["--http", address])).refused()
     };

@@ -131,7 +131,6 @@ impl Exchange {
     }
 
     #[track_caller]
-    #[allow(dead_code)]
     pub fn message(&self) -> String {
         self.question()["params"]["message"].as_str().unwrap().into()
     }

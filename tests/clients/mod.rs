@@ -3,6 +3,7 @@
 mod asking;
 mod completions;
 mod config;
+mod confirm;
 mod conversation;
 mod habits;
 mod notifications;

@@ -24,12 +24,17 @@ pub fn escape_line_breaks(json: &[u8]) -> Option<String> {
 }
 
 /// Reads `null` and `[]` as `{}` where MCP has an object. PHP and Lua write an empty map as `[]`.
-/// Says whether it changed anything.
+/// A null for a round's state or answers counts as none. Says whether it changed anything.
 pub fn normalize(message: &mut Value) -> bool {
     let Some(params) = message.get_mut("params") else { return false };
     let mut changed = to_object(params);
     for key in ["arguments", "_meta"] {
         changed |= params.get_mut(key).is_some_and(to_object);
+    }
+    for key in ["requestState", "inputResponses"] {
+        if params.get(key).is_some_and(Value::is_null) {
+            changed |= params.as_object_mut().and_then(|params| params.remove(key)).is_some();
+        }
     }
     changed |= params.get_mut("capabilities").is_some_and(normalize_capabilities);
     changed | params.get_mut("_meta").and_then(Value::as_object_mut).is_some_and(normalize_meta)

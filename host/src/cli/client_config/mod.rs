@@ -56,6 +56,11 @@ impl ClientConfig {
             Some(address) => {
                 if !address.contains("://") {
                     launch.arguments.extend(["--http".into(), address.clone()]);
+                    if let Some((url, false)) = endpoint(address)
+                        && let Some(name) = url.domain().filter(|name| *name != "localhost")
+                    {
+                        launch.arguments.extend(["--allow-host".into(), name.into()]);
+                    }
                     how_to_serve = Some(shlex::try_join(launch.words())?);
                 }
                 self.remote(address, &config)?
