@@ -73,6 +73,10 @@ lint:
     ruff format --check .
     cd host/templates/python && mypy --strict .
 
+# Check that the unit tests notice each change to a guard; needs cargo-mutants
+mutants:
+    cargo mutants --in-place
+
 # Record what the built-in plugins describe, after a change to a tool or its comments
 definitions: build
     for file in plugins/*/definitions.json; do \
@@ -82,8 +86,8 @@ definitions: build
     done
 
 # Time enclos beside other servers: all rows, or those named (see `just bench --help`)
-bench *ARGS: release
-    ENCLOS="{{ target }}/release/enclos" scripts/bench {{ ARGS }}
+bench *ARGS: optimised
+    ENCLOS="{{ target }}/dist/enclos" scripts/bench {{ ARGS }}
 
 # 5,000 calls at once, then 100,000 with memory and descriptors watched
 soak: (bench "soak")
@@ -93,5 +97,5 @@ build:
     cargo build --locked
 
 [private]
-release:
-    cargo build --locked --release
+optimised:
+    cargo build --locked --profile dist

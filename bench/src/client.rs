@@ -19,14 +19,14 @@ static HEARD: AtomicBool = AtomicBool::new(false);
 
 /// Reads have no timeout, which would cost a system call each, so one thread watches over them.
 pub fn give_up_on_silence() {
-    const PATIENCE: Duration = Duration::from_secs(180);
+    const ANSWER_TIMEOUT: Duration = Duration::from_secs(180);
     thread::spawn(|| {
         loop {
             HEARD.store(false, Ordering::Relaxed);
             let was_waiting = WAITING.load(Ordering::Relaxed);
-            thread::sleep(PATIENCE);
+            thread::sleep(ANSWER_TIMEOUT);
             if was_waiting && !HEARD.load(Ordering::Relaxed) {
-                eprintln!("Error: a server has left a call unanswered for {PATIENCE:?}");
+                eprintln!("Error: a server has left a call unanswered for {ANSWER_TIMEOUT:?}");
                 std::process::exit(1);
             }
         }

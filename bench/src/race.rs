@@ -1,4 +1,4 @@
-//! Times several programs in turns, so that the machine's moods fall on all of them alike.
+//! Times several programs in rounds, so that noise falls on all of them alike.
 
 use crate::call::Call;
 use crate::client::Client;
@@ -6,7 +6,7 @@ use crate::report::{Figure, Unit};
 use anyhow::{Context, Result};
 use std::time::Duration;
 
-const TURNS: usize = 30;
+const ROUNDS: usize = 30;
 
 pub struct Runner<'a> {
     name: &'a str,
@@ -42,11 +42,11 @@ pub fn race(mut runners: Vec<Runner>) -> Result<Vec<Figure>> {
         }
     }
     let mut times = vec![Vec::new(); runners.len()];
-    for turn in 0..TURNS {
+    for round in 0..ROUNDS {
         for place in 0..runners.len() {
-            let index = (place + turn) % runners.len();
+            let index = (place + round) % runners.len();
             let Runner { name, runs, run } = &mut runners[index];
-            for number in *runs * turn / TURNS..*runs * (turn + 1) / TURNS {
+            for number in *runs * round / ROUNDS..*runs * (round + 1) / ROUNDS {
                 times[index].push(run(number).context(name.to_string())?.as_secs_f64() * 1000.0);
             }
         }

@@ -70,7 +70,7 @@ impl Setup {
         if setup.includes(Server::Enclos) {
             ensure!(
                 Path::new(&setup.executable).is_file(),
-                "there is no {}: run `cargo build --release`, or set ENCLOS",
+                "there is no {}: run `cargo build --profile dist`, or set ENCLOS",
                 setup.executable
             );
             let (notes, database) = (setup.fixtures.notes()?, setup.fixtures.database()?);

@@ -18,7 +18,7 @@ mod tokens;
 mod value;
 mod workers;
 
-use crate::os::landlock::Rule;
+use crate::os::confine::Rule;
 use engine::Engine;
 use error::OpenError;
 use serde::de::IgnoredAny;

@@ -1,7 +1,7 @@
 //! Looks up a server's name, each time in a new process, which sees the resolver's files as they are.
 
 use super::workers::{self, Confinement};
-use crate::os::landlock::{Right, Rule};
+use crate::os::confine::{Right, Rule};
 use crate::os::worker::Launcher;
 use std::ffi::OsStr;
 use std::io::{self, Write};

@@ -4,7 +4,7 @@
 //! not to names, so a process that lives long needs a right to a whole folder, or goes stale.
 
 use super::{resolver, sqlite};
-use crate::os::landlock::{self, Rule};
+use crate::os::confine::{self, Rule};
 use crate::os::worker::{self, LAUNCHER_COMMAND, Launcher};
 use anyhow::Context;
 use std::collections::BTreeSet;
@@ -59,7 +59,7 @@ impl Confinement {
     pub fn apply(self, rules: impl IntoIterator<Item = Rule>, tcp_ports: &[u16]) {
         if self.landlock {
             // A kernel without Landlock fails the host likewise, which reports it.
-            let _ = landlock::enforce(
+            let _ = confine::enforce(
                 &BTreeSet::from_iter(rules),
                 &BTreeSet::from_iter(tcp_ports.iter().copied()),
             );

@@ -2,11 +2,11 @@
 //! `std::os::unix`, so a port supplies these functions and changes no rule.
 
 pub mod allocator;
+pub mod confine;
 pub mod database;
 pub mod file_systems;
 pub mod folders;
 pub mod fs;
-pub mod landlock;
 pub mod process;
 pub mod stdio;
 pub mod worker;

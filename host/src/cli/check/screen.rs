@@ -2,7 +2,7 @@
 
 use super::report::{Database, Limits, Mount, Reach, Report};
 use crate::mounts::{DEFAULT_HIDE, DEFAULT_PROTECT, Matches};
-use crate::os::landlock::{Right, Rule};
+use crate::os::confine::{Right, Rule};
 use crate::text::one_line;
 use bytesize::ByteSize;
 use std::time::Duration;

@@ -1,10 +1,10 @@
 //! Start-up: opens all that the configuration names, reserves the server's own files, and confines
 //! the process. Only then does the first thread start, since Landlock binds no earlier one.
 
-mod landlock;
+mod confinement;
 mod own_files;
 
-pub use landlock::Confinement;
+pub use confinement::Confinement;
 
 use crate::audit::Audit;
 use crate::catalog::{Catalog, Plugin};
@@ -16,7 +16,7 @@ use crate::mounts::Mounts;
 use crate::os::process;
 use crate::sandbox::{Cache, Sandbox};
 use anyhow::{Context, Result};
-use landlock::OwnFolders;
+use confinement::OwnFolders;
 use std::{path::Path, sync::Arc, time::Duration};
 
 /// A spare thread holds a stack and an allocator cache, and a new one is cheap.
@@ -100,7 +100,7 @@ fn open(config: Config, scratch: Option<&Path>) -> Result<Host> {
             .map(|history| &*history.folder),
         scratch,
     };
-    let confinement = landlock::confine(&config, &databases, own_folders);
+    let confinement = confinement::confine(&config, &databases, own_folders);
     if !confinement.in_force {
         tracing::info!("Landlock is not in force: {}", confinement.status);
     }

@@ -3,8 +3,8 @@
 use super::error::Error;
 use super::wire::Options;
 use crate::database::workers::Confinement;
+use crate::os::confine::{Right, Rule};
 use crate::os::database::{FileId, file_id, is_write_locked};
-use crate::os::landlock::{Right, Rule};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags};
 use std::fs::{File, Metadata};

@@ -2,7 +2,7 @@
 
 use crate::config::{Config, Source};
 use crate::database::Database;
-use crate::os::landlock::{self, Right, Rule};
+use crate::os::confine::{self, Right, Rule};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
@@ -71,7 +71,7 @@ pub fn confine(
             confinement.workers.insert(database.name().into(), footprint.worker_rules);
         }
     }
-    match landlock::enforce(&confinement.rules, &ports) {
+    match confine::enforce(&confinement.rules, &ports) {
         Ok((status, restricts_tcp)) => Confinement {
             in_force: true,
             status,
