@@ -73,3 +73,46 @@ impl Dispatcher {
         Ok((self.sandbox.run(&scope, program, call).await, Report::default()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::{Catalog, Plugin};
+    use crate::config::{Config, Grants};
+    use crate::mounts::{ChangeSet, Mounts};
+    use crate::sandbox::{Cache, Sandbox};
+    use std::{sync::Arc, time::Duration};
+
+    const SEVEN: &str = r#"(component
+        (core module $module (func (export "f") (result i32) i32.const 7))
+        (core instance $instance (instantiate $module))
+        (func (export "seven") (result u32) (canon lift (core func $instance "f"))))"#;
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn a_call_that_shares_a_scope_needs_no_slot_of_its_own() -> anyhow::Result<()> {
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, wat::parse_str(SEVEN)?)?;
+        let plugin = vec![file.path().display().to_string()];
+        let config = Config::load(&[], &Grants { plugin, no_builtins: true, ..Grants::default() })?;
+        let sandbox = Arc::new(Sandbox::new(1, Cache::default())?);
+        let (mounts, plugins) =
+            (Mounts::open(&[], Default::default())?, Plugin::read_all(&config)?);
+        let only_slot = sandbox.admit(&config.limits, ChangeSet::default()).await;
+        let offer =
+            Catalog::new(config, mounts, Vec::new(), plugins, sandbox.clone()).load().await?;
+        let dispatcher = Dispatcher::new(sandbox, None, None, false);
+
+        let call = |scope| {
+            dispatcher.call_tool(
+                &offer,
+                "seven",
+                Default::default(),
+                Caller { scope, ..Caller::default() },
+            )
+        };
+        assert!(tokio::time::timeout(Duration::from_millis(50), call(None)).await.is_err());
+        let Ok(inner) = call(Some(only_slot)).await else { anyhow::bail!("the inner call failed") };
+        assert_eq!(inner["content"][0]["text"], "7");
+        Ok(())
+    }
+}

@@ -15,6 +15,7 @@ const MAX_BYTES: u64 = 2 << 30;
 /// The CRC-32 of any bytes followed by their own CRC-32.
 const CRC_OF_INTACT: u32 = 0x2144_df1c;
 
+#[derive(Default)]
 pub struct Cache {
     /// `None` if it cannot be used.
     directory: Option<PathBuf>,
