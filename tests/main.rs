@@ -12,4 +12,5 @@ mod operator;
 mod paging;
 mod protocol;
 mod sandbox;
+mod store;
 mod support;

@@ -14,9 +14,11 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 const PROMPTLY: Duration = Duration::from_secs(1);
 
 fn launcher(server: &Server) -> i32 {
-    let [launcher] = children(server.pid() as i32)[..] else {
-        panic!("a database has one launcher")
-    };
+    let mut launchers = children(server.pid() as i32);
+    launchers.retain(|pid| {
+        fs::read_to_string(format!("/proc/{pid}/cmdline")).unwrap().contains("__sqlite")
+    });
+    let [launcher] = launchers[..] else { panic!("a database has one launcher") };
     launcher
 }
 

@@ -15,6 +15,7 @@ pub struct Needs {
     pub history: bool,
     pub ask: bool,
     pub sample: bool,
+    pub store: bool,
 }
 
 #[derive(PartialEq, Deserialize)]
@@ -26,6 +27,7 @@ enum Need {
     History,
     Ask,
     Sample,
+    Store,
 }
 
 impl From<Vec<Need>> for Needs {
@@ -38,6 +40,7 @@ impl From<Vec<Need>> for Needs {
             history: has(Need::History),
             ask: has(Need::Ask),
             sample: has(Need::Sample),
+            store: has(Need::Store),
         }
     }
 }
@@ -51,6 +54,7 @@ impl Needs {
             history: self.history || other.history,
             ask: self.ask || other.ask,
             sample: self.sample || other.sample,
+            store: self.store || other.store,
         }
     }
 }

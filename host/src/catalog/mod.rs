@@ -14,7 +14,7 @@ pub use offer::{Item, Offer, Prompt, Resource, Tool};
 pub use plugin::Plugin;
 
 use crate::config::Config;
-use crate::database::Database;
+use crate::database::{Database, store::Store};
 use crate::mounts::Mounts;
 use crate::sandbox::Sandbox;
 use std::sync::{Arc, OnceLock};
@@ -24,6 +24,8 @@ pub struct Catalog {
     pub config: Config,
     pub mounts: Arc<Mounts>,
     pub databases: Vec<Arc<Database>>,
+    /// `None` if no plugin is granted it.
+    pub store: Option<Arc<Store>>,
     sandbox: Arc<Sandbox>,
     /// As read at start-up, in the configuration's order.
     first_plugins: Vec<Arc<Plugin>>,
@@ -38,11 +40,12 @@ impl Catalog {
         config: Config,
         mounts: Arc<Mounts>,
         databases: Vec<Arc<Database>>,
+        store: Option<Arc<Store>>,
         first_plugins: Vec<Arc<Plugin>>,
         sandbox: Arc<Sandbox>,
     ) -> Self {
         let (offer, instructions) = (Sender::new(None), OnceLock::new());
-        Self { config, mounts, databases, sandbox, first_plugins, offer, instructions }
+        Self { config, mounts, databases, store, sandbox, first_plugins, offer, instructions }
     }
 
     /// Waits until the plugins have loaded.

@@ -20,7 +20,7 @@ pub struct Grants {
     /// Like --plugin, and it may write to the writable mounts
     #[arg(long, value_name = "[PREFIX=]FILE.wasm")]
     pub rw_plugin: Vec<String>,
-    /// Leave out the files, documents and sql plugins
+    /// Leave out the built-in plugins
     #[arg(long)]
     pub no_builtins: bool,
     /// Grant the embedded shop database and documents
@@ -67,6 +67,13 @@ pub struct Grants {
     /// How long a change can be undone [default: 14d]
     #[arg(long, value_name = "TIME", help_heading = "Changes")]
     pub history_age: Option<Age>,
+
+    /// Keep no loaded table and no search index past a call
+    #[arg(long, help_heading = "Store")]
+    pub no_store: bool,
+    /// What loaded tables and search indexes may take on disk; the least used go first [default: 2GiB]
+    #[arg(long, value_name = "SIZE", help_heading = "Store")]
+    pub store_size: Option<Size<1000>>,
 
     /// A web origin whose pages may call this server over HTTP; repeatable
     #[arg(long, value_name = "ORIGIN", help_heading = "HTTP")]

@@ -46,6 +46,7 @@ pub struct Config {
     pub confirm: bool,
     /// `None` if it is turned off.
     pub history: Option<history::Spec>,
+    pub store: database::store::Spec,
     pub http: Http,
     /// What the operator should hear of, though the server can run.
     pub warnings: Vec<String>,
@@ -133,6 +134,10 @@ impl Config {
                 max_bytes: grants.history_size.map(|size| size.0),
                 max_age: grants.history_age.map(|age| age.0),
             }),
+            store: database::store::Spec::new(
+                !grants.no_store,
+                grants.store_size.map(|size| size.0),
+            ),
             watch: false,
             no_landlock: grants.no_landlock,
             confirm: grants.confirm,

@@ -39,6 +39,7 @@ pub struct Plugin {
     pub history: bool,
     /// Whether it may use the client's model.
     pub sample: bool,
+    pub store: bool,
     pub limits: Limits,
     pub settings: serde_json::Value,
 }
@@ -56,6 +57,7 @@ impl Plugin {
             name: name.into(),
             history: matches!(source, Source::BuiltIn(_)),
             sample: false,
+            store: matches!(source, Source::BuiltIn(_)),
             source,
             origin: None,
             prefix: String::new(),

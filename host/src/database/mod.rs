@@ -30,6 +30,7 @@ pub use declared::{Declared, ParamType};
 pub use error::Error;
 pub use rows::Rows;
 pub use source::Source;
+pub use sqlite::store;
 pub use value::Value;
 pub use workers::run_if_worker;
 

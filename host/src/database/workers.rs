@@ -3,7 +3,7 @@
 //! Whatever opens a file by name while serving runs in one. Landlock's rules hold on to files and
 //! not to names, so a process that lives long needs a right to a whole folder, or goes stale.
 
-use super::{resolver, sqlite};
+use super::{resolver, sqlite, store};
 use crate::os::confine::{self, Rule};
 use crate::os::worker::{self, LAUNCHER_COMMAND, Launcher};
 use anyhow::Context;
@@ -31,6 +31,7 @@ pub fn run_if_worker() -> Option<ExitCode> {
         sqlite::WORKER_COMMAND => {
             watched(confinement, || sqlite::run_worker(subject.as_ref(), confinement))
         }
+        store::WORKER_COMMAND => watched(confinement, || store::run_worker(subject, confinement)),
         resolver::WORKER_COMMAND => {
             watched(confinement, || resolver::run_worker(subject, confinement))
         }

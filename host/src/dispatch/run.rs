@@ -99,7 +99,7 @@ mod tests {
             (Mounts::open(&[], Default::default())?, Plugin::read_all(&config)?);
         let only_slot = sandbox.admit(&config.limits, ChangeSet::default()).await;
         let offer =
-            Catalog::new(config, mounts, Vec::new(), plugins, sandbox.clone()).load().await?;
+            Catalog::new(config, mounts, Vec::new(), None, plugins, sandbox.clone()).load().await?;
         let dispatcher = Dispatcher::new(sandbox, None, None, false);
 
         let call = |scope| {

@@ -20,6 +20,7 @@ mod read_ahead;
 mod reserved;
 mod resolve;
 mod spellings;
+mod stamps;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -35,6 +36,7 @@ pub use matches::Matches;
 pub use patterns::check_pattern;
 pub use reserved::Reserved;
 pub use spellings::{doubt, meant_instead};
+pub use stamps::{KERNEL_TICK, Stamp};
 pub use view::{Place, View};
 
 use crate::os::file_systems::FileSystems;

@@ -80,6 +80,10 @@ impl Reserved {
         }
     }
 
+    pub(super) fn hidden(&self) -> &[String] {
+        &self.hidden
+    }
+
     pub(super) fn hides(&self, folded: &str) -> bool {
         self.hidden.iter().any(|place| paths::is_within(folded, place))
             || self.copied.iter().any(|place| {

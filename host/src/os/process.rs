@@ -31,3 +31,14 @@ pub fn allow_many_descriptors() {
     let limit = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
 }
+
+/// From now on, a write that would take any file past `bytes` is an error.
+pub fn limit_file_size(bytes: u64) -> io::Result<()> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_io()
+        .build()?
+        .block_on(async { survive_file_size_limit() })?;
+    let limit = getrlimit(Resource::Fsize);
+    let current = Some(limit.current.map_or(bytes, |current| current.min(bytes)));
+    Ok(setrlimit(Resource::Fsize, Rlimit { current, ..limit })?)
+}

@@ -8,6 +8,12 @@ wasmtime::component::bindgen!({
         "enclos:plugin/database.[method]connection.tables": async | trappable,
         "enclos:plugin/database.[method]connection.describe": async | trappable,
         "enclos:plugin/database.[method]rows.next": async | trappable,
+        "enclos:plugin/store.attach": async | trappable,
+        "enclos:plugin/store.attach-scratch": async | trappable,
+        "enclos:plugin/store.detach": async | trappable,
+        "enclos:plugin/store.execute": async | trappable,
+        "enclos:plugin/store.execute-many": async | trappable,
+        "enclos:plugin/store.query": async | trappable,
         default: trappable,
     },
     exports: { default: async },
@@ -21,7 +27,7 @@ wasmtime::component::bindgen!({
 
 pub use enclos::plugin::context::Level;
 pub use enclos::plugin::types::{Body, Content, Media, ResourceContents};
-pub use enclos::plugin::{client, context, database, files, history};
+pub use enclos::plugin::{client, context, database, files, history, store};
 pub use exports::enclos::plugin::prompts::{Message, Role};
 pub use exports::enclos::plugin::{prompts, resources, tools};
 

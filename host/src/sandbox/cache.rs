@@ -108,8 +108,11 @@ fn store(directory: &Path, entry: &Path, component: &Component) -> Result<()> {
 
 fn prune(directory: &Path) -> Result<()> {
     let entries = fs::read_dir(directory)?.flatten();
-    let mut entries: Vec<_> =
-        entries.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect();
+    let mut entries: Vec<_> = entries
+        .filter_map(|entry| {
+            Some((entry.path(), entry.metadata().ok().filter(fs::Metadata::is_file)?))
+        })
+        .collect();
     entries.sort_by_key(|(_, metadata)| std::cmp::Reverse(metadata.modified().ok()));
     let mut total = 0;
     for (path, metadata) in entries {

@@ -22,7 +22,7 @@ pub use limits::{Limits, MAX_REPLY_BYTES};
 pub use program::{Answer, Definitions, Program, Request};
 pub use questions::{APPROVE_FIELD, Answers, Dialogue, PLUGIN_KEY_PREFIX, Question, Questions};
 
-use crate::database::Database;
+use crate::database::{Database, store::Store};
 use crate::mounts::{ChangeSet, Denied, View};
 use anyhow::{Result, anyhow};
 use futures::FutureExt;
@@ -50,12 +50,20 @@ pub struct Grant {
     /// The mounts whose changes it may list and undo.
     pub history: Option<View>,
     pub databases: Arc<[Arc<Database>]>,
+    pub store: Option<StoreGrant>,
     pub settings: Arc<str>,
     pub limits: Limits,
     /// It never runs at the same time as another call that is exclusive.
     pub is_exclusive: bool,
     pub may_ask: bool,
     pub may_sample: bool,
+}
+
+#[derive(Clone)]
+pub struct StoreGrant {
+    pub store: Arc<Store>,
+    /// Whose caches it reaches.
+    pub plugin_digest: Arc<str>,
 }
 
 /// One run of a plugin.
@@ -154,7 +162,7 @@ impl Sandbox {
     pub async fn run(&self, scope: &Arc<Scope>, program: Arc<Program>, call: Call) -> Outcome {
         let Call { request, grant, cancel, events, dialogue } = call;
         let (limits, may_write) = (grant.limits, grant.view.may_write());
-        let may_block = grant.view.may_block() || grant.history.is_some();
+        let may_block = grant.view.may_block() || grant.history.is_some() || grant.store.is_some();
         let (changes, slow) = (&scope.changes, Arc::new(AtomicBool::new(false)));
         let (engine, own_scope, own_slow) = (self.engine.clone(), scope.clone(), slow.clone());
         // Dropping `stop` stops the call, also if this future is dropped.

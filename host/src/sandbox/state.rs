@@ -3,6 +3,7 @@
 use super::error::OverMemory;
 use super::printed::Printed;
 use super::{Answer, Dialogue, Error, Event, Grant, Outcome, Scope};
+use crate::database::store;
 use crate::mounts::Access;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,6 +29,9 @@ pub struct State {
     pub events: Option<mpsc::Sender<Event>>,
     pub progress: Progress,
     pub open_queries: usize,
+    pub has_queried_database: bool,
+    /// Opened at its first use.
+    pub store: Option<store::Connection>,
     wasi: WasiCtx,
     memory_used: u64,
 }
@@ -64,6 +68,8 @@ impl State {
             events,
             progress: Progress::default(),
             open_queries: 0,
+            has_queried_database: false,
+            store: None,
             wasi: wasi.build(),
             memory_used: 0,
         }
@@ -88,6 +94,7 @@ impl State {
     /// Closes files, discards staged ones and stops queries, ahead of the reply.
     pub fn finish(&mut self, answer: Result<Answer, Error>) -> Outcome {
         self.table = ResourceTable::new();
+        self.store = None;
         self.events = None;
         self.printed.flush();
         let questions = std::mem::take(&mut self.dialogue.unanswered);

@@ -33,6 +33,7 @@ pub mod history;
 pub mod paths;
 mod reply;
 mod schema;
+pub mod store;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
 
@@ -49,7 +50,7 @@ pub use {schemars, serde, serde_json};
 ///
 /// | Option | Meaning |
 /// | --- | --- |
-/// | `needs = "read, write, database"` | what a call gets; by default, nothing. Also `history`, `ask` and `sample` |
+/// | `needs = "read, write, database"` | what a call gets; by default, nothing. Also `history`, `store`, `ask` and `sample` |
 /// | `wants = "…"` | like `needs`, but the tool is listed without them |
 /// | `takes_turns` | never runs at the same time as another tool that says so |
 /// | `idempotent`, `additive` | hints for a tool that writes: repeating is harmless; it destroys nothing |

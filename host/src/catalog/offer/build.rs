@@ -4,6 +4,7 @@ use super::{Item, LeftOut, Offer, Prompt, Resource, Tool, newer_tools};
 use crate::catalog::definitions::{self, Declared, check_name, object};
 use crate::catalog::{Catalog, Needs, Plugin, schema::Schema, template::Template};
 use crate::config::{self, Query, Source};
+use crate::sandbox::StoreGrant;
 use crate::text::one_line;
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
@@ -265,9 +266,12 @@ impl Builder<'_> {
         Declared { needs, wants }: Declared,
     ) -> Result<Item, Omission> {
         let everything = Needs { read: true, write: true, database: true, ..Needs::default() };
-        let grant = self
+        let mut grant = self
             .catalog
             .grant(config, if plugin.is_plain() { everything } else { needs.union(wants) });
+        let store = self.catalog.store.clone().filter(|_| config.store && needs.union(wants).store);
+        grant.store =
+            store.map(|store| StoreGrant { store, plugin_digest: plugin.sha256.as_str().into() });
         let places = grant.view.places();
         let unmet = [
             (needs.read && places.is_empty(), "a mount (--dir)"),
@@ -285,6 +289,7 @@ impl Builder<'_> {
                 "a writable mount, and `history = true` unless it is built in",
             ),
             (needs.sample && !grant.may_sample, "the client's model (`sample = true`)"),
+            (needs.store && grant.store.is_none(), "the store (`store = true`)"),
         ];
         if let Some((_, missing)) = unmet.iter().find(|(is_unmet, _)| *is_unmet) {
             return Err(Omission::Withheld(format!("it needs {missing}")));

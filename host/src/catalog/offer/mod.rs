@@ -154,6 +154,7 @@ impl Catalog {
             view,
             history,
             databases: databases.cloned().collect(),
+            store: None,
             settings: plugin.settings.to_string().into(),
             limits: plugin.limits,
             is_exclusive: false,

@@ -27,6 +27,8 @@ pub struct Report<'a> {
     /// `None` if it is off, or nothing is writable.
     pub history: Option<History>,
     pub confirm: bool,
+    /// `None` if no tool uses it.
+    pub store: Option<Store>,
     pub http: Http<'a>,
     pub warnings: Vec<String>,
 }
@@ -36,6 +38,13 @@ pub struct History {
     pub folder: String,
     pub max_bytes: u64,
     pub max_age_ms: u64,
+}
+
+#[derive(Serialize)]
+pub struct Store {
+    /// `None` if nothing is kept past a call.
+    pub folder: Option<String>,
+    pub max_bytes: u64,
 }
 
 #[derive(Serialize)]
@@ -54,7 +63,7 @@ pub struct Reach<'a> {
     pub read: Vec<&'a str>,
     pub write: Vec<&'a str>,
     pub databases: Vec<&'a str>,
-    /// Of `history`, `ask` and `sample`.
+    /// Of `history`, `ask`, `sample` and `store`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<&'a str>,
 }
@@ -141,6 +150,7 @@ impl<'a> Reach<'a> {
                 ("history", item.grant.history.is_some()),
                 ("ask", item.grant.may_ask),
                 ("sample", item.grant.may_sample),
+                ("store", item.grant.store.is_some()),
             ]
             .into_iter()
             .filter_map(|(need, is_granted)| is_granted.then_some(need))
@@ -255,6 +265,10 @@ impl<'a> Report<'a> {
                 max_age_ms: history.spec.max_age().as_millis() as u64,
             }),
             confirm: config.confirm,
+            store: offer.items().find_map(|item| item.grant.store.as_ref()).map(|granted| Store {
+                folder: granted.store.root.as_deref().filter(|_| config.store.keeps).map(text),
+                max_bytes: config.store.max_bytes,
+            }),
             http: Http {
                 allow_origin: &config.http.allow_origin,
                 tokens: config

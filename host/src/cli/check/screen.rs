@@ -99,6 +99,10 @@ pub fn render(report: &Report) -> String {
         screen.line(0, "Roots: the client's roots narrow the mounts");
     }
     changes(&mut screen, report);
+    if let Some(store) = &report.store {
+        let folder = store.folder.as_deref().unwrap_or("nothing is kept past a call");
+        screen.line(0, &format!("Store: {folder}, store-size {}", ByteSize(store.max_bytes)));
+    }
     let tokens = Vec::from_iter(
         report.http.tokens.iter().map(|(name, variable)| format!("{name} (${variable})")),
     );

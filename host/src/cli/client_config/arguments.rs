@@ -33,6 +33,8 @@ pub fn to_serve(directories: &[PathBuf], grants: &Grants) -> Result<Vec<String>>
         no_history,
         history_size,
         history_age,
+        no_store,
+        store_size,
         allow_origin,
         limits,
     } = grants;
@@ -71,6 +73,7 @@ pub fn to_serve(directories: &[PathBuf], grants: &Grants) -> Result<Vec<String>>
             "--history-age",
             Vec::from_iter(history_age.map(|age| humantime::format_duration(age.0).to_string())),
         ),
+        ("--store-size", Vec::from_iter(store_size.map(|size| exact_size(size.0)))),
         ("--allow-origin", allow_origin.clone()),
         ("--max-memory", Vec::from_iter(max_memory.map(|size| exact_size(size.0)))),
         ("--max-write", Vec::from_iter(max_write.map(|size| exact_size(size.0)))),
@@ -83,6 +86,7 @@ pub fn to_serve(directories: &[PathBuf], grants: &Grants) -> Result<Vec<String>>
         ("--no-landlock", no_landlock),
         ("--confirm", confirm),
         ("--no-history", no_history),
+        ("--no-store", no_store),
     ];
 
     let mut arguments = vec!["serve".to_owned()];

@@ -9,7 +9,7 @@ pub use confinement::Confinement;
 use crate::audit::Audit;
 use crate::catalog::{Catalog, Plugin};
 use crate::config::Config;
-use crate::database::{self, Database};
+use crate::database::{self, Database, store::Store};
 use crate::dispatch::Dispatcher;
 use crate::history::History;
 use crate::mounts::Mounts;
@@ -90,6 +90,7 @@ fn open(config: Config, scratch: Option<&Path>) -> Result<Host> {
     let history = open_history(&config);
     let cache = Cache::open();
     let cache_directory = cache.directory().map(ToOwned::to_owned);
+    let store = open_store(&config, cache.directory())?;
     let sandbox = Arc::new(Sandbox::new(config.max_calls, cache)?);
 
     let own_folders = OwnFolders {
@@ -111,7 +112,7 @@ fn open(config: Config, scratch: Option<&Path>) -> Result<Host> {
             history.clone(),
             config.confirm,
         )),
-        catalog: Arc::new(Catalog::new(config, mounts, databases, plugins, sandbox)),
+        catalog: Arc::new(Catalog::new(config, mounts, databases, store, plugins, sandbox)),
         history,
         confinement,
     })
@@ -121,6 +122,12 @@ fn open_history(config: &Config) -> Option<Arc<History>> {
     let writable = config.mounts.iter().filter(|mount| mount.writable);
     let mounts = Vec::from_iter(writable.map(|mount| mount.path.clone()));
     Some(History::open(config.history.filter(|_| !mounts.is_empty())?, mounts))
+}
+
+fn open_store(config: &Config, cache: Option<&Path>) -> Result<Option<Arc<Store>>> {
+    let is_granted = config.plugins.iter().any(|plugin| plugin.store);
+    let store = is_granted.then(|| Store::new(config.store, cache, !config.no_landlock));
+    Ok(store.transpose().context("cannot open the store")?.map(Arc::new))
 }
 
 fn open_databases(config: &Config) -> Result<Vec<Arc<Database>>> {

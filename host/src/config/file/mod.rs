@@ -55,6 +55,8 @@ impl File {
             no_history: grants.no_history || file.no_history,
             history_size: grants.history_size.or(file.history_size),
             history_age: grants.history_age.or(file.history_age),
+            no_store: grants.no_store || file.no_store,
+            store_size: grants.store_size.or(file.store_size),
             ..grants.clone()
         }
     }

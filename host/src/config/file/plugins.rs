@@ -134,6 +134,7 @@ impl File {
         }
         plugin.history = table.history.unwrap_or(plugin.history);
         plugin.sample = table.sample;
+        plugin.store = table.store.unwrap_or(plugin.store);
         plugin.filter = self.filter(&table.tools, &table.deny_tools)?;
         plugin.origin = Some(self.text.origin(name));
         plugin.limits = table.limits.over(plugin.limits);

@@ -32,6 +32,8 @@ pub struct Document {
     pub no_history: bool,
     pub history_size: Option<Size<1000>>,
     pub history_age: Option<Age>,
+    pub no_store: bool,
+    pub store_size: Option<Size<1000>>,
     pub http: Http,
     pub limits: LimitOverrides,
     pub mounts: Named<Mount>,
@@ -86,6 +88,7 @@ pub struct Plugin {
     pub databases: Option<Texts>,
     pub history: Option<bool>,
     pub sample: bool,
+    pub store: Option<bool>,
     pub limits: LimitOverrides,
     pub settings: toml::Table,
 }

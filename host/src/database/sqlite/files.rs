@@ -111,10 +111,13 @@ pub fn rules(database: &Path, immutable: bool) -> Vec<Rule> {
         ("-shm", Right::Write),
     ];
     let own = own.iter().take(if immutable { 1 } else { own.len() });
-    let own = own.map(|(suffix, right)| (side_file(database, suffix), *right));
-    let system = SYSTEM_FILES.iter().filter_map(|path| Path::new(path).canonicalize().ok());
-    let all = own.chain(system.map(|path| (path, Right::Read)));
-    all.map(|(path, right)| Rule { right, path, why: "SQLite" }).collect()
+    let rule = |&(suffix, right)| Rule { right, path: side_file(database, suffix), why: "SQLite" };
+    own.map(rule).chain(system_rules()).collect()
+}
+
+pub fn system_rules() -> impl Iterator<Item = Rule> {
+    let paths = SYSTEM_FILES.iter().filter_map(|path| Path::new(path).canonicalize().ok());
+    paths.map(|path| Rule { right: Right::Read, path, why: "SQLite" })
 }
 
 pub fn side_file(database: &Path, suffix: &str) -> PathBuf {

@@ -15,6 +15,7 @@ mod process;
 mod session;
 mod spin;
 mod statement;
+pub mod store;
 mod wire;
 mod worker;
 mod writers;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// A burst of calls must not leave a crowd of processes behind.
-const MAX_IDLE_WORKERS: usize = 8;
+pub const MAX_IDLE_WORKERS: usize = 8;
 
 /// How long the calling thread itself waits for a reply. Lookups by key take a tenth of it.
 const SHORT_WAIT: Duration = Duration::from_micros(500);
@@ -49,11 +49,11 @@ impl Process {
         Ok(())
     }
 
-    fn send_at_once(&mut self, bytes: &[u8]) -> bool {
+    pub fn send_at_once(&mut self, bytes: &[u8]) -> bool {
         self.worker.try_write(bytes).is_ok_and(|written| written == bytes.len())
     }
 
-    async fn receive(&mut self, deadline: Instant) -> Result<Reply, Error> {
+    pub(in crate::database) async fn receive(&mut self, deadline: Instant) -> Result<Reply, Error> {
         self.buffer.clear();
         self.buffer.reserve(READ_BYTES);
         let mut expected = HEADER_BYTES;

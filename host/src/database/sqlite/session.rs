@@ -21,7 +21,7 @@ use std::time::Instant;
 pub const MAX_HEAP_BYTES: usize = 256 << 20;
 
 const PAGE_CACHE_KIB: usize = 16 << 10;
-const STEPS_BETWEEN_CLOCK_CHECKS: i32 = 10_000;
+pub const STEPS_BETWEEN_CLOCK_CHECKS: i32 = 10_000;
 
 pub struct Session {
     pub connection: Connection,

@@ -65,29 +65,27 @@ fn with_hint(session: &Session, sql: &str, error: Error) -> Error {
     }
 }
 
-/// To SQLite `$2` is a name, and takes the first slot if it comes first.
-fn bind(statement: &mut Statement<'_>, params: &[Value]) -> Result<(), Error> {
-    let mut wanted = 0;
-    for slot in 1..=statement.parameter_count() {
-        let number = match statement.parameter_name(slot) {
-            None => slot,
-            Some(name) => {
-                (name[1..].parse().ok().filter(|number| *number > 0)).ok_or_else(|| {
-                    database::Error::Invalid(format!(
-                        "write parameters as $1, $2 and so on, not as {name}"
-                    ))
-                })?
-            }
-        };
-        wanted = wanted.max(number);
-        if let Some(value) = params.get(number - 1) {
-            statement.raw_bind_parameter(slot, to_sqlite(value))?;
-        }
-    }
+pub fn bind(statement: &mut Statement<'_>, params: &[Value]) -> Result<(), Error> {
+    let numbers = parameter_numbers(statement)?;
+    let wanted = numbers.iter().copied().max().unwrap_or(0);
     if wanted != params.len() {
         return Err(database::Error::wrong_parameter_count(wanted, params.len()).into());
     }
+    for (slot, number) in (1_usize..).zip(numbers) {
+        statement.raw_bind_parameter(slot, to_sqlite(&params[number - 1]))?;
+    }
     Ok(())
+}
+
+/// Which parameter each slot takes. To SQLite `$2` is a name, and has the first slot if it comes first.
+pub fn parameter_numbers(statement: &Statement<'_>) -> Result<Vec<usize>, database::Error> {
+    let number = |slot| match statement.parameter_name(slot) {
+        None => Ok(slot),
+        Some(name) => (name[1..].parse().ok().filter(|number| *number > 0)).ok_or_else(|| {
+            database::Error::Invalid(format!("write parameters as $1, $2 and so on, not as {name}"))
+        }),
+    };
+    (1..=statement.parameter_count()).map(number).collect()
 }
 
 fn to_sqlite(value: &Value) -> ValueRef<'_> {
@@ -106,14 +104,14 @@ fn to_sqlite(value: &Value) -> ValueRef<'_> {
 }
 
 pub(in crate::database) fn next_batch(
-    session: &Session,
     rows: &mut Rows<'_>,
     width: usize,
     batch_rows: u32,
+    explain: impl Fn(rusqlite::Error) -> Error,
 ) -> Result<Batch, Error> {
     let mut batch = Filling::new(batch_rows);
     while !batch.is_full() {
-        match rows.next().map_err(|error| session.explain(error))? {
+        match rows.next().map_err(&explain)? {
             Some(row) => batch.push(copy_row(row, width)?)?,
             None => return Ok(batch.finish(true)),
         }

@@ -47,6 +47,8 @@ pub(in crate::database) enum Reply {
         batch: Batch,
     },
     Done(String),
+    /// How many rows a statement changed in the store.
+    Changed(u64),
     Error(Error),
     NotOpen(OpenError),
     /// The files are no longer those that this worker is confined to. A new one must do the job.

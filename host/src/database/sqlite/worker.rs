@@ -125,7 +125,8 @@ fn run(session: &Session, job: &Job, host: &mut Host) -> Result<Option<Reply>, E
             let width = columns.len();
             let mut rows = statement.raw_query();
             loop {
-                let batch = statement::next_batch(session, &mut rows, width, *batch_rows)?;
+                let explain = |error| session.explain(error);
+                let batch = statement::next_batch(&mut rows, width, *batch_rows, explain)?;
                 let last = batch.last;
                 let reply = Reply::Rows { columns: std::mem::take(&mut columns), batch };
                 if last {
@@ -141,14 +142,15 @@ fn run(session: &Session, job: &Job, host: &mut Host) -> Result<Option<Reply>, E
     Ok(Some(Reply::Done(text)))
 }
 
-struct Host {
+/// The worker's end of the pipes.
+pub struct Host {
     requests: BufReader<File>,
     replies: Arc<Mutex<File>>,
     spinner: Spinner,
 }
 
 impl Host {
-    fn connect() -> io::Result<Self> {
+    pub fn connect() -> io::Result<Self> {
         let (requests, replies) = worker::streams()?;
         let requests = BufReader::with_capacity(READ_BYTES, requests);
         Ok(Self { requests, replies: Arc::new(replies.into()), spinner: Spinner::default() })
@@ -159,15 +161,19 @@ impl Host {
             || self.spinner.catches(|| has_request_within(Duration::ZERO))
     }
 
-    fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
         let mut header = [0; HEADER_BYTES];
         self.requests.read_exact(&mut header)?;
-        let mut body = vec![0; wire::body_length(header)];
-        self.requests.read_exact(&mut body)?;
+        let body = self.receive_bytes(wire::body_length(header))?;
         postcard::from_bytes(&body).map_err(io::Error::other)
     }
 
-    fn send(&mut self, reply: &Reply) -> io::Result<()> {
+    pub fn receive_bytes(&mut self, length: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        self.requests.read_exact(&mut bytes).map(|()| bytes)
+    }
+
+    pub(in crate::database) fn send(&mut self, reply: &Reply) -> io::Result<()> {
         self.replies.lock().write_all(&wire::frame(reply))
     }
 }

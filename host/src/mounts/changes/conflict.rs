@@ -4,17 +4,14 @@ use super::gate::{Change, Gate, Mode};
 use super::{Halt, plan::Plan};
 use crate::history::{self, Fingerprint};
 use crate::mounts::error::Result;
-use crate::mounts::{Access, Error};
+use crate::mounts::{Access, Error, stamps::COARSEST_TICK};
 use crate::os::fs::{FileId, Kind, Stat};
 use std::fs::{File, TryLockError};
-use std::time::Duration;
 
 /// Bounds the host's memory. A call that reads more files is checked for the first ones.
 const MAX_SEEN_FILES: usize = 10_000;
 /// Each holds a descriptor.
 const MAX_LOCKS: usize = 8;
-/// Some file systems keep times so coarsely that a second change within this does not show.
-const COARSEST_TICK: Duration = Duration::from_secs(2);
 
 pub struct Seen {
     stat: Stat,

@@ -11,10 +11,18 @@ use wasmtime::component::Resource;
 /// Each holds a worker process or a server connection.
 const MAX_OPEN_QUERIES: usize = 4;
 
-type Attempt<T> = wasmtime::Result<Result<T, Error>>;
+pub(super) type Attempt<T> = wasmtime::Result<Result<T, Error>>;
 
 impl State {
-    fn relay<T>(&mut self, result: Result<T, database::Error>) -> Result<T, Error> {
+    pub(super) fn require_room_for_query(&self) -> Result<(), Error> {
+        if self.open_queries >= MAX_OPEN_QUERIES {
+            let rule = format!("a call may have {MAX_OPEN_QUERIES} queries open; drop one first");
+            return Err(Error::Limit(rule));
+        }
+        Ok(())
+    }
+
+    pub(super) fn relay<T>(&mut self, result: Result<T, database::Error>) -> Result<T, Error> {
         result.map_err(|error| match error {
             database::Error::Refused(message) => {
                 self.access.note(&message);
@@ -30,7 +38,7 @@ impl State {
 /// The two `Value` types have the same cases.
 macro_rules! convert_values {
     ($name:ident: $from:ty => $to:ty) => {
-        fn $name(value: $from) -> $to {
+        pub(super) fn $name(value: $from) -> $to {
             type From = $from;
             match value {
                 From::Null => <$to>::Null,
@@ -93,11 +101,11 @@ impl HostConnection for State {
         params: Vec<Value>,
         batch_rows: u32,
     ) -> Attempt<Resource<Rows>> {
-        if self.open_queries >= MAX_OPEN_QUERIES {
-            return Ok(Err(Error::Limit(format!(
-                "a call may have {MAX_OPEN_QUERIES} queries open; drop one first"
-            ))));
+        if let Err(error) = self.require_room_for_query() {
+            return Ok(Err(error));
         }
+        // Also if it fails, since an error can quote a row.
+        self.has_queried_database = true;
         let database = self.table.get(&connection)?.0.clone();
         let params = params.into_iter().map(from_guest).collect();
         let started = database.query(&sql, params, batch_rows, self.deadline).await;

@@ -6,6 +6,7 @@ mod database;
 mod files;
 mod history;
 mod network;
+mod store;
 
 pub use network::with_http_refused;
 
@@ -28,5 +29,6 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     bindings::database::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::history::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::client::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    bindings::store::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     Ok(linker)
 }

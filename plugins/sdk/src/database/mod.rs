@@ -111,9 +111,7 @@ impl Database {
         params: &[Value],
         batch_rows: u32,
     ) -> Result<Rows, Error> {
-        let source = self.0.query(sql, params, batch_rows)?;
-        let columns = source.columns().into();
-        Ok(Rows { columns, source: Some(source), batch: Vec::new().into_iter() })
+        Ok(Rows::new(self.0.query(sql, params, batch_rows)?))
     }
 
     /// All rows: as structs by column name, as tuples by position, or one column as plain values.
@@ -149,6 +147,11 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub(crate) fn new(source: host::Rows) -> Self {
+        let columns = source.columns().into();
+        Self { columns, source: Some(source), batch: Vec::new().into_iter() }
+    }
+
     /// In the statement's order, duplicates included.
     pub fn columns(&self) -> &[String] {
         &self.columns

@@ -16,6 +16,7 @@ mod context;
 mod database;
 mod files;
 mod history;
+mod store;
 
 use crate::{context::Mount, database::Value};
 use std::{cell::RefCell, path::Path, rc::Rc};
@@ -33,6 +34,9 @@ pub(crate) mod host {
     }
     pub mod history {
         pub use crate::testing::history::*;
+    }
+    pub mod store {
+        pub use crate::testing::store::*;
     }
     pub mod files {
         pub use crate::testing::files::*;
