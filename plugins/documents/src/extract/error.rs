@@ -18,6 +18,8 @@ pub enum Error {
     TooLarge(String),
     Legacy,
     NotADocument(String),
+    /// It has not what was selected. The words follow its path.
+    Lacks(String),
     File(files::Error),
 }
 
@@ -44,6 +46,7 @@ impl Error {
                 "{path} is in an old format (DOC, XLS, PPT or RTF): save it as DOCX, XLSX, PPTX or PDF"
             ),
             Self::NotADocument(what) => format!("{path} is {what}, not a document"),
+            Self::Lacks(what) => format!("{path} {what}"),
             Self::File(error) => paths::escape_controls(&error.message).into(),
         }
     }

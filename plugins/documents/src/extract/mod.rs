@@ -3,33 +3,47 @@
 //! Plugins cannot unwind, so a panic or an exhausted memory would end a whole search. Every reader
 //! here returns its errors, bounds what it decompresses and watches the clock.
 
+mod archive;
 mod composer;
+mod compound;
 mod error;
 mod html;
+mod input;
+mod line;
+mod markup;
+mod member;
+mod numerals;
 mod odf;
 mod ooxml;
 mod output;
 mod package;
 mod pdf;
 mod plain;
+mod selection;
+mod symbols;
+#[cfg(test)]
+mod testing;
 mod xlsx;
 
 pub use error::{Error, TOO_SLOW};
+pub use input::Input;
 pub use output::{Flow, Halt, Piece, Position, Role, Sink};
+pub use selection::Selection;
 
-use enclos_sdk::{files, paths};
 use enclos_text::Deadline;
 use output::Output;
 use package::Package;
+use selection::Finder;
 
 /// How much of a file's start tells its format. A PDF may have this much before its header.
-const HEAD: u32 = 1024;
+const HEAD: u64 = 1024;
 
 /// What an extension announces. The contents have the last word.
 #[derive(Clone, Copy, PartialEq)]
 enum Family {
     Pdf,
     Office,
+    Archive,
     Html,
     Text,
     Legacy,
@@ -41,6 +55,7 @@ const KINDS: &[(&[&str], &str, Family)] = &[
     (&["xlsx", "xlsm", "xltx"], "Excel", Family::Office),
     (&["pptx", "pptm", "ppsx"], "PowerPoint", Family::Office),
     (&["odt", "ott", "ods", "odp"], "OpenDocument", Family::Office),
+    (&["zip"], "ZIP", Family::Archive),
     (&["html", "htm", "xhtml"], "HTML", Family::Html),
     (&["md", "markdown", "mdx"], "Markdown", Family::Text),
     (&["csv", "tsv"], "CSV", Family::Text),
@@ -74,50 +89,112 @@ pub fn extract(
     deadline: Deadline,
     sink: &mut dyn Sink,
 ) -> Result<Ending, Error> {
-    let mut output = Output::new(from, deadline, sink);
-    match dispatch(path, &mut output) {
-        Ok(()) => Ok(Ending::Finished),
+    run(
+        Input::file(path).map_err(Error::File)?,
+        &mut Output::new(from, &Selection::All, deadline, sink),
+    )
+}
+
+/// The file at `path` or, unless `member` is empty, what that names inside it: `a/b.eml#c.pdf`.
+pub fn open(path: &str, member: &str, deadline: Deadline) -> Result<Input, Error> {
+    find_member(Input::file(path).map_err(Error::File)?, member, deadline)
+}
+
+fn find_member(mut input: Input, member: &str, deadline: Deadline) -> Result<Input, Error> {
+    struct Nowhere;
+    impl Sink for Nowhere {
+        fn accept(&mut self, _: Piece) -> Flow {
+            Ok(())
+        }
+    }
+    let mut rest = member.to_owned();
+    for _ in 0..member::MAX_NESTING {
+        if !rest.is_empty() {
+            let selection = Selection::Member(rest);
+            let (_, found) = find(input, &selection, Position::START, deadline, &mut Nowhere)?;
+            (input, rest) = found.ok_or_else(|| Error::Lacks(TOO_SLOW.into()))?;
+        }
+    }
+    if rest.is_empty() { Ok(input) } else { Err(member::too_deep()) }
+}
+
+/// Like [`extract`], for a share of the document. `from` must come from the same selection.
+pub fn select(
+    input: Input,
+    selection: &Selection,
+    from: Position,
+    deadline: Deadline,
+    sink: &mut dyn Sink,
+) -> Result<Ending, Error> {
+    find(input, selection, from, deadline, sink).map(|(ending, _)| ending)
+}
+
+fn find(
+    input: Input,
+    selection: &Selection,
+    from: Position,
+    deadline: Deadline,
+    sink: &mut dyn Sink,
+) -> Result<(Ending, Option<(Input, String)>), Error> {
+    let mut output = Output::new(from, selection, deadline, sink);
+    if let Selection::All | Selection::Outline = selection {
+        return Ok((run(input, &mut output)?, None));
+    }
+    let mut ending = run(input.clone(), &mut output)?;
+    if matches!(ending, Ending::Finished) && output.finder.may_retry() {
+        output = Output::new(from, selection, deadline, sink);
+        output.finder = Finder::loose();
+        ending = run(input, &mut output)?;
+    }
+    match output.finder.error(selection) {
+        Some(error) if matches!(ending, Ending::Finished) => Err(error),
+        _ => Ok((ending, output.member)),
+    }
+}
+
+fn run(input: Input, output: &mut Output) -> Result<Ending, Error> {
+    match dispatch(input, output) {
+        Ok(()) | Err(Halt::Done) => Ok(Ending::Finished),
         Err(Halt::Full(next)) => Ok(Ending::Full(next)),
         Err(Halt::OutOfTime) => Ok(Ending::OutOfTime(output.reached())),
         Err(Halt::Unreadable(error)) => Err(error),
     }
 }
 
-fn dispatch(path: &str, output: &mut Output) -> Flow {
-    let family = by_name(paths::file_name(path)).map(|(_, family)| family);
-    let files::Chunk { bytes: head, size } = files::read_at(path, 0, HEAD)?;
+fn dispatch(input: Input, output: &mut Output) -> Flow {
+    let family = by_name(input.name()).map(|(_, family)| family);
+    let head = input.head(HEAD)?;
     let has_pdf_header = memchr::memmem::find(&head, b"%PDF-");
     match family {
-        _ if has_pdf_header == Some(0) => {
-            pdf::extract(read_whole(path, size, pdf::MAX_SIZE)?, output)
+        _ if has_pdf_header == Some(0) => pdf::extract(input.into_bytes(pdf::MAX_SIZE)?, output),
+        _ if package::SIGNATURES.iter().any(|start| head.starts_with(start)) => {
+            zipped(&input, family, output)
         }
-        _ if head.starts_with(b"PK\x03\x04") => office(path, family, output),
-        _ if head.starts_with(b"\xD0\xCF\x11\xE0") => Err(match xlsx::is_encrypted_package(path) {
-            true => Error::Encrypted.into(),
-            false => Error::Legacy.into(),
-        }),
+        _ if head.starts_with(compound::SIGNATURE) => compound::extract(input, output),
         _ if head.starts_with(b"{\\rtf") => Err(Error::Legacy.into()),
         Some(Family::Pdf) if has_pdf_header.is_some() => {
-            pdf::extract(read_whole(path, size, pdf::MAX_SIZE)?, output)
+            pdf::extract(input.into_bytes(pdf::MAX_SIZE)?, output)
         }
-        Some(Family::Pdf | Family::Office) if size == 0 => Err(Error::damaged("it is empty")),
-        Some(Family::Pdf | Family::Office) => {
+        Some(Family::Pdf | Family::Office | Family::Archive) if head.is_empty() => {
+            Err(Error::damaged("it is empty"))
+        }
+        Some(Family::Pdf | Family::Office | Family::Archive) => {
             Err(Error::damaged("its contents are not what its extension says"))
         }
         // Many programs export a web page or a CSV file under the name of an old format.
-        None | Some(Family::Legacy) if html::is_page(&head) => web_page(path, size, output),
-        Some(Family::Html) => web_page(path, size, output),
-        _ => plain::extract(path, output),
+        None | Some(Family::Legacy) if html::is_page(&head) => web_page(input, output),
+        Some(Family::Html) => web_page(input, output),
+        _ => plain::extract(input, output),
     }
 }
 
-fn web_page(path: &str, size: u64, output: &mut Output) -> Flow {
-    let text = enclos_text::decode(&read_whole(path, size, html::MAX_SIZE)?)?;
+fn web_page(input: Input, output: &mut Output) -> Flow {
+    let text = enclos_text::decode(&input.into_bytes(html::MAX_SIZE)?)?;
     html::extract(&text, output)
 }
 
-fn office(path: &str, family: Option<Family>, output: &mut Output) -> Flow {
-    let mut package = Package::open(path, output.deadline())?;
+fn zipped(input: &Input, family: Option<Family>, output: &mut Output) -> Flow {
+    let mut package = Package::open(input, output.deadline())?;
     if package.has(odf::MANIFEST) && !package.has(ooxml::CONTENT_TYPES) {
         return odf::extract(&mut package, output);
     }
@@ -126,26 +203,6 @@ fn office(path: &str, family: Option<Family>, output: &mut Output) -> Flow {
         Some(part) if part.starts_with("ppt/") => ooxml::slides(&mut package, &part, output),
         Some(part) if part.starts_with("word/") => ooxml::word(&mut package, &part, output),
         None if family == Some(Family::Office) => Err(Error::damaged("its main part is missing")),
-        _ => Err(Error::NotADocument("a ZIP archive".into()).into()),
-    }
-}
-
-/// For the formats whose parsers need the whole file in memory.
-fn read_whole(path: &str, size: u64, limit: u64) -> Flow<Vec<u8>> {
-    const STEP: u32 = 1 << 20;
-    let mut bytes = Vec::new();
-    if size > limit {
-        return Err(Error::TooLarge(format!("it is over {} MiB", limit >> 20)).into());
-    }
-    if bytes.try_reserve_exact(size as usize).is_err() {
-        return Err(Error::TooLarge("it does not fit in the call's memory".into()).into());
-    }
-    loop {
-        let wanted = (size - bytes.len() as u64).min(STEP.into()) as u32;
-        let chunk = files::read_at(path, bytes.len() as u64, wanted)?.bytes;
-        bytes.extend_from_slice(&chunk);
-        if chunk.len() < STEP as usize {
-            return Ok(bytes);
-        }
+        _ => archive::extract(&package, output),
     }
 }

@@ -63,8 +63,8 @@ pub fn slides(package: &mut Package, main: &str, output: &mut Output) -> Flow {
         }
         Ok(())
     })?;
-    for (index, slide) in order.into_iter().enumerate().skip(output.first_part() as usize) {
-        let slide = slide.ok_or_else(|| Error::damaged("a slide is missing"))?;
+    for index in output.pages("slide", order.len())? {
+        let slide = order[index].ok_or_else(|| Error::damaged("a slide is missing"))?;
         output.begin_part(index as u64);
         super::output::check(output.deadline())?;
         let mut composer = Composer::new(output);

@@ -1,12 +1,11 @@
 //! The ZIP archive of XML parts in which both families of office formats come.
 
+use super::input::{self, Source};
 use super::output::step;
-use super::{Error, Flow, Halt};
-use enclos_sdk::files::{self, ErrorKind};
+use super::{Error, Flow, Halt, Input, member};
 use enclos_text::{Clock, Deadline};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion, escape};
-use std::fs::File;
 use std::io::{BufReader, Read};
 use zip::ZipArchive;
 
@@ -15,7 +14,8 @@ const MAX_EVENT: u64 = 8 << 20;
 /// The parser remembers every open element.
 const MAX_DEPTH: usize = 1000;
 
-pub type Source = BufReader<File>;
+/// How an archive starts, if it has members and if it has none.
+pub const SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 
 pub struct Package {
     archive: ZipArchive<Source>,
@@ -40,14 +40,30 @@ pub struct Part {
 }
 
 impl Package {
-    pub fn open(path: &str, deadline: Deadline) -> Flow<Self> {
-        let file = File::open(path).map_err(|error| files::Error {
-            kind: ErrorKind::Other,
-            message: format!("{path}: {error}"),
-        })?;
-        let archive = ZipArchive::new(BufReader::with_capacity(32 << 10, file))
+    pub fn open(input: &Input, deadline: Deadline) -> Flow<Self> {
+        let archive = ZipArchive::new(input.reader())
             .map_err(|_| Error::damaged("its ZIP archive is cut short or corrupt"))?;
         Ok(Self { archive, deadline })
+    }
+
+    pub fn len(&self) -> usize {
+        self.archive.len()
+    }
+
+    pub fn name(&self, index: usize) -> String {
+        let name = self.archive.name_for_index(index).and_then(Result::ok);
+        name.unwrap_or_default().replace('\\', "/")
+    }
+
+    pub fn unpack(&self, index: usize) -> Flow<Vec<u8>> {
+        if self.archive.by_index_data(index).is_ok_and(|entry| entry.encrypted()) {
+            return Err(Error::Encrypted.into());
+        }
+        let mut archive = self.archive.clone();
+        let mut entry = archive.by_index(index).map_err(Error::damaged)?;
+        let mut bytes = input::reserve(entry.size(), member::MAX_SIZE)?;
+        entry.read_to_end(&mut bytes).map_err(Error::damaged)?;
+        Ok(bytes)
     }
 
     pub fn has(&self, part: &str) -> bool {

@@ -4,21 +4,14 @@ use super::composer::Composer;
 use super::output::{check, step};
 use super::package::{Package, Part, too_large};
 use super::{Error, Flow, Output};
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, Xlsx, XlsxError};
+use calamine::{DataRef, ExcelDateTime, Reader, SheetType, Xlsx};
 use enclos_text::Clock;
-use std::{fs::File, io::BufReader};
 
 /// Parts other than sheets are loaded whole, and take a few times their size.
 const MAX_STRINGS: u64 = 48 << 20;
 const MAX_STYLES: u64 = 16 << 20;
 /// Real sheets shrink up to some 30 times. One that shrinks far more may be a single huge cell.
 const MAX_RATIO: u64 = 100;
-
-/// Whether a file in the old Office container is a recent document under a password.
-pub fn is_encrypted_package(path: &str) -> bool {
-    File::open(path)
-        .is_ok_and(|file| matches!(Xlsx::new(BufReader::new(file)), Err(XlsxError::Password)))
-}
 
 pub fn extract(package: Package, output: &mut Output) -> Flow {
     if let Some(part) = package.parts().find(is_too_large) {

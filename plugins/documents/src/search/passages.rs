@@ -70,7 +70,7 @@ impl Sink for Passages<'_> {
             self.gaps += 1;
             self.first_gap.get_or_insert_with(|| text.trim().into());
         }
-        if role != Role::Text {
+        if matches!(role, Role::Label | Role::Gap) {
             self.flush();
             return Ok(());
         }
