@@ -1,6 +1,7 @@
 //! The `documents` plugin. `fixtures/make.py` writes the fixtures.
 
 mod formats;
+mod index;
 mod listing;
 mod paging;
 mod pdf;

@@ -3,7 +3,7 @@
 use super::*;
 
 /// Each passage's heading without its rank, its cursor, and its first line.
-fn passages(reply: &str) -> Vec<(&str, &str, &str)> {
+pub fn passages(reply: &str) -> Vec<(&str, &str, &str)> {
     let lines = Vec::from_iter(reply.lines());
     let found = lines.windows(3).filter_map(|lines| {
         let cursor = lines[1].strip_prefix("read_document cursor: ")?;
@@ -115,4 +115,55 @@ fn a_query_without_words_is_an_error() {
     let reply =
         Server::start(&[&scratch.root]).call("search_documents", json!({ "query": " ?! " }));
     assert_has(reply.error(), &["`query` needs at least one word"]);
+}
+
+#[test]
+fn words_are_found_in_other_forms_sentences_by_their_words_and_phrases_only_whole() {
+    let scratch = Scratch::new();
+    scratch.write("en.txt", "Delivery is free. An order can be cancelled until it is packed.");
+    scratch.write("fr.txt", "Les articles soldés ne sont pas remboursés.");
+    scratch.write("zh.txt", "商品到货后七天内可以申请退货。");
+    scratch.write("ja.txt", "返品の送料はお客様のご負担となります。");
+    for flags in [&[][..], &["--no-store"]] {
+        let mut server = Server::start(&[&[&*scratch.root], flags].concat());
+        for (query, expected) in [
+            ("deliveries", &["/en.txt"][..]),
+            ("cancelling", &["/en.txt"]),
+            ("rembourser", &["/fr.txt"]),
+            ("退货需要几天内申请", &["/zh.txt"]),
+            ("返品するときの送料は誰が負担しますか", &["/ja.txt"]),
+            ("\"free delivery\"", &[]),
+            ("“DELIVERY is free” order", &["/en.txt"]),
+            ("\"申请退货\"", &["/zh.txt"]),
+            ("\"退货申请\"", &[]),
+            ("free OR NOT (x) NEAR* ^ ' ; --", &["/en.txt"]),
+        ] {
+            let reply = search(&mut server, query);
+            let names = passages(&reply)
+                .into_iter()
+                .map(|(heading, ..)| &heading[scratch.root.len()..][..7]);
+            assert_eq!(Vec::from_iter(names), expected, "{query}: {reply}");
+        }
+    }
+}
+
+#[test]
+fn repeats_brevity_names_and_titles_count() {
+    let filler = "Nothing else is said of it here. ".repeat(6);
+    let (once, long) =
+        (format!("A warranty applies. {filler}"), format!("A warranty applies. {filler}{filler}"));
+    let heading = |title: &str| format!("# {title}\n{filler}{filler}\n\n# Other\n{once}");
+    for (worse, name, better) in [
+        (once.clone(), "z.md", format!("A warranty warranty. {filler}")),
+        (long, "z.md", once.clone()),
+        (once.clone(), "warranty.md", once.clone()),
+        (heading("Shipping"), "z.md", heading("Warranty")),
+    ] {
+        let scratch = Scratch::new();
+        let (worse, better) = (scratch.write("a.md", worse), scratch.write(name, better));
+        let reply = search(&mut Server::start(&[&scratch.root]), "warranty");
+        let mut order = Vec::from_iter(passages(&reply).into_iter().map(|(path, ..)| path));
+        order.dedup();
+        assert_eq!(order, [better, worse], "{reply}");
+    }
 }

@@ -131,3 +131,28 @@ fn time_and_memory_are_bounded_and_a_large_sort_spills() {
     assert_eq!(outcomes[1], "[[Integer(400)]]");
     assert!(site.files().is_empty());
 }
+
+#[test]
+fn the_statement_left_for_a_crash_runs_after_one_and_only_then() {
+    let site = Site::new();
+    let mut server = site.serve(&["--timeout", "2s"]);
+    let attach = ["attach", "c", "notes"];
+    steps(&mut server, &[&attach, &["execute", "create table c.crashes(n)"]]);
+    for (last, crashes) in [
+        (&[&["query", "select 1"][..]][..], 0),
+        (&[&["on-crash", ""], &["panic"]], 0),
+        (&[&["database", "select 1"], &["panic"]], 0),
+        (&[&["panic"]], 1),
+        (&[&["swell"]], 2),
+        (&[&["spin"]], 3),
+    ] {
+        let first: [&[&str]; 3] = [
+            &attach,
+            &["execute", "begin; insert into crashes values ('uncommitted')"],
+            &["on-crash", "insert into crashes values (1)"],
+        ];
+        server.call("with_store", json!({ "steps": ([&first, last].concat()) }));
+        let counted = steps(&mut server, &[&attach, &["execute", "update crashes set n = n"]]);
+        assert_eq!(counted[1], crashes.to_string(), "{last:?}");
+    }
+}

@@ -178,6 +178,9 @@ impl Sandbox {
                     result.map_err(|_| Error::in_host()).and_then(|result| Error::classify(result, store.data()))
                 }
             };
+            if let Err(error) = &answer {
+                store.data_mut().note_crash(error.kind).await;
+            }
             let outcome = store.data_mut().finish(answer);
             // Wiping the instance's memory can wait until the reply is on its way. The slot stands
             // for a place in wasmtime's pool, so it is held until then.

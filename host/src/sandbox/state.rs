@@ -3,7 +3,7 @@
 use super::error::OverMemory;
 use super::printed::Printed;
 use super::{Answer, Dialogue, Error, Event, Grant, Outcome, Scope};
-use crate::database::store;
+use crate::database::{Value, store};
 use crate::mounts::Access;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -32,6 +32,7 @@ pub struct State {
     pub has_queried_database: bool,
     /// Opened at its first use.
     pub store: Option<store::Connection>,
+    pub on_crash: Option<(String, Vec<Value>)>,
     wasi: WasiCtx,
     memory_used: u64,
 }
@@ -70,6 +71,7 @@ impl State {
             open_queries: 0,
             has_queried_database: false,
             store: None,
+            on_crash: None,
             wasi: wasi.build(),
             memory_used: 0,
         }

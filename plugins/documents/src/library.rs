@@ -10,15 +10,15 @@ pub struct Document {
     pub file: Info,
 }
 
-pub enum Step {
-    Document(Document),
+pub enum Step<T = Document> {
+    Document(T),
     /// A directory or a document that does not open, and why.
     Unreadable(String, String),
     /// Time ran out among other files. A later call can start at this path.
     OutOfTime(String),
 }
 
-impl Step {
+impl<T> Step<T> {
     fn unreadable(path: String, error: &files::Error) -> Self {
         Self::Unreadable(path, paths::escape_controls(&error.message).into())
     }
@@ -28,7 +28,7 @@ impl Step {
 pub struct Library {
     /// The absolute path; empty for all mounts.
     pub root: String,
-    only: Option<Document>,
+    only: Option<String>,
     walk: Option<Walk>,
     clock: Clock,
     /// Where to start in order to take the walk's next step again, should that step fail.
@@ -51,7 +51,7 @@ impl Library {
         let (root, file) = paths::locate_with(typed, files::stat)?;
         let (only, walk) = match file.kind {
             Kind::Directory => (None, Some(Walk::new(&root))),
-            _ => (Some(Document { path: root.clone(), file }), None),
+            _ => (Some(root.clone()), None),
         };
         Ok(Self { root, only, walk, retry_from, clock: Clock::new(deadline) })
     }
@@ -64,12 +64,9 @@ impl Library {
         self.retry_from = path.into();
         self.walk = self.walk.take().map(|walk| walk.start_at(path));
     }
-}
 
-impl Iterator for Library {
-    type Item = Step;
-
-    fn next(&mut self) -> Option<Step> {
+    /// Goes by names alone, which spares a system call for each file.
+    pub fn next_path(&mut self) -> Option<Step<String>> {
         let Some(walk) = &mut self.walk else { return self.only.take().map(Step::Document) };
         for found in walk {
             let found = match found {
@@ -85,18 +82,37 @@ impl Iterator for Library {
             }
             // No name sorts between this and the file's own.
             self.retry_from.push('\0');
-            if !is_document(found.name()) {
-                continue;
-            }
-            match files::stat(&found.path) {
-                Ok(file) if file.kind == Kind::File => {
-                    return Some(Step::Document(Document { path: found.path, file }));
-                }
-                Ok(_) => {}
-                Err(error) => return Some(Step::unreadable(found.path, &error)),
+            if is_document(found.name()) {
+                return Some(Step::Document(found.path));
             }
         }
         None
+    }
+
+    /// `None` for what has only the name of a document, such as a link to a directory.
+    pub fn look_at(&self, path: String) -> Option<Step> {
+        match files::stat(&path) {
+            Ok(file) => (file.kind == Kind::File || self.is_one_file())
+                .then_some(Step::Document(Document { path, file })),
+            Err(error) => Some(Step::unreadable(path, &error)),
+        }
+    }
+}
+
+impl Iterator for Library {
+    type Item = Step;
+
+    fn next(&mut self) -> Option<Step> {
+        loop {
+            let step = match self.next_path()? {
+                Step::Document(path) => self.look_at(path),
+                Step::Unreadable(path, why) => Some(Step::Unreadable(path, why)),
+                Step::OutOfTime(path) => Some(Step::OutOfTime(path)),
+            };
+            if step.is_some() {
+                return step;
+            }
+        }
     }
 }
 

@@ -50,6 +50,12 @@ pub fn query(sql: &str, params: &[Value], batch_rows: u32) -> Result<Rows, Error
     Ok(Rows::new(host::query(sql, params, batch_rows)?))
 }
 
+/// Leaves a statement for the host to run if the call crashes, or meets its limit on time or memory.
+/// An empty one clears the last.
+pub fn on_crash(sql: &str, params: &[Value]) {
+    host::on_crash(sql, params);
+}
+
 /// For each of up to 16,384 paths, a number that changes whenever the file does.
 pub fn stamps(paths: &[String]) -> Vec<Option<u64>> {
     host::stamps(paths)

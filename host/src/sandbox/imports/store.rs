@@ -6,13 +6,27 @@ use crate::database::{self, Rows};
 use crate::mounts::{KERNEL_TICK, Stamp};
 use crate::sandbox::bindings::database::Value;
 use crate::sandbox::bindings::store::Host;
-use crate::sandbox::state::State;
+use crate::sandbox::{ErrorKind, Grant, state::State};
+use std::time::Instant;
 use wasmtime::component::Resource;
 
 /// Each takes the host a few system calls, during which the call cannot be stopped.
 const MAX_PATHS: usize = 16_384;
 
 impl State {
+    /// Runs what the guest left with `on-crash`, if it did crash.
+    pub(in crate::sandbox) async fn note_crash(&mut self, kind: ErrorKind) {
+        let has_crashed =
+            matches!(kind, ErrorKind::Trap | ErrorKind::Limit) || Instant::now() >= self.deadline;
+        if let Some((sql, params)) =
+            self.on_crash.take().filter(|_| has_crashed && self.store.is_some())
+            && let Ok(store) = self.store().await
+            && let Err(error) = store.execute_last(sql, params).await
+        {
+            tracing::warn!("{} could not note its crash: {error}", self.grant.plugin);
+        }
+    }
+
     async fn with_store<T>(
         &mut self,
         work: impl AsyncFnOnce(&Connection) -> Result<T, database::Error>,
@@ -31,8 +45,14 @@ impl State {
         let connection = match &mut self.store {
             Some(connection) => connection,
             none => {
-                let owner =
-                    [&*granted.plugin_digest, &self.grant.settings, &self.grant.view.reach()];
+                let Grant { view, settings, limits, .. } = &self.grant;
+                // What could not be read within one memory limit may be within another.
+                let owner = [
+                    &*granted.plugin_digest,
+                    settings,
+                    &view.reach(),
+                    &limits.max_memory.to_string(),
+                ];
                 none.insert(Connection::open(&granted.store, &owner, self.deadline)?)
             }
         };
@@ -109,6 +129,12 @@ impl Host for State {
             self.with_store(async move |store| store.query(sql, params, batch_rows).await).await?;
         self.open_queries += usize::from(started.is_ok());
         self.hand_out(started)
+    }
+
+    fn on_crash(&mut self, sql: String, params: Vec<Value>) -> wasmtime::Result<()> {
+        self.on_crash =
+            (!sql.is_empty()).then(|| (sql, params.into_iter().map(from_guest).collect()));
+        Ok(())
     }
 
     fn stamps(&mut self, paths: Vec<String>) -> wasmtime::Result<Vec<Option<u64>>> {

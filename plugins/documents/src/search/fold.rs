@@ -20,8 +20,28 @@ static TABLE: LazyLock<[u8; TABLED]> = LazyLock::new(|| {
     })
 });
 
-/// The words of `text` in lower case and without accents, with one space around each, in UTF-8.
-pub fn fold(text: &str) -> Vec<u8> {
+/// Keeps a phrase from running on into what is added to a text. No word folds to it.
+const BREAK: &str = "¶";
+
+/// The terms of a passage: its folded words, and then some that should count besides.
+pub fn terms(text: &str) -> String {
+    let mut terms = fold(text);
+    // A hyphen that ends a line may be part of the word or not, so both spellings count.
+    for at in memchr::memmem::find_iter(text.as_bytes(), "-\n") {
+        let before = text[..at].rsplit(|c: char| !c.is_alphabetic()).next();
+        let after = text[at + 2..].split(|c: char| !c.is_alphabetic()).next();
+        terms.extend([BREAK, &fold(&String::from_iter([before, after].into_iter().flatten()))]);
+    }
+    // A passage has a heading only near its start, and its words count twice.
+    for heading in text.lines().take(3).filter(|line| line.starts_with('#')) {
+        terms.extend([BREAK, &fold(heading)]);
+    }
+    terms
+}
+
+/// The words of `text` in lower case and without accents, with one space around each. In a script
+/// without spaces, each character is a word.
+pub fn fold(text: &str) -> String {
     let bytes = Vec::with_capacity(text.len() + 2);
     let mut folder = Folder { bytes, after_gap: true, after_unspaced: false };
     let table = &*TABLE;
@@ -38,7 +58,7 @@ pub fn fold(text: &str) -> Vec<u8> {
         }
     }
     folder.start_word();
-    folder.bytes
+    String::from_utf8(folder.bytes).expect("it is made of whole characters")
 }
 
 /// Scripts with no space between words, and Korean, which joins particles to them.
@@ -90,9 +110,8 @@ impl Folder {
                 return;
             }
         };
-        // A line may break anywhere in an unspaced script, so a gap there parts no words.
         let unspaced = is_unspaced(character);
-        if unspaced != self.after_unspaced || self.after_gap && !unspaced {
+        if unspaced || self.after_unspaced || self.after_gap {
             self.start_word();
         }
         self.after_unspaced = unspaced;
@@ -118,9 +137,9 @@ mod tests {
             ("Straße ŁÓDŹ İzmir", " strasse lodz izmir "),
             ("ﬁn rem\u{AD}bourse\u{A0}Ｘ１ Marque™", " fin rembourse x1 marque "),
             ("ΟΔΌΣ οδός", " οδοσ οδοσ "),
-            ("これはRustの\n本", " これは rust の本 "),
+            ("これはRustの\n本", " こ れ は rust の 本 "),
         ] {
-            assert_eq!(String::from_utf8(fold(text)).unwrap(), folded);
+            assert_eq!(fold(text), folded);
         }
     }
 }

@@ -1,15 +1,23 @@
 //! Cuts a document's text into passages of a paragraph or two.
 
 use crate::extract::{Flow, Piece, Position, Role, Sink};
+use enclos_sdk::paths;
 
 // A passage ends before a heading, after a paragraph or after a line, once it has so many bytes.
 const BEFORE_HEADING: usize = 120;
 const AFTER_PARAGRAPH: usize = 350;
 const AFTER_LINE: usize = 700;
+const MAX_TITLE_BYTES: usize = 200;
+
+/// Takes each passage's position, place and text, and the document's name.
+type Consider<'a> = &'a mut dyn FnMut(Position, &str, &str, &str);
 
 pub struct Passages<'a> {
-    /// Takes each passage's position, place and text.
-    consider: &'a mut dyn FnMut(Position, &str, &str),
+    consider: Consider<'a>,
+    path: &'a str,
+    /// The file's name, then its title and its first heading, as they come.
+    name: String,
+    has_heading: bool,
     text: String,
     start: Position,
     place: String,
@@ -18,29 +26,55 @@ pub struct Passages<'a> {
 }
 
 impl<'a> Passages<'a> {
-    pub fn new(consider: &'a mut dyn FnMut(Position, &str, &str)) -> Self {
-        let (text, place) = (String::new(), String::new());
-        Self { consider, text, start: Position::START, place, first_gap: None, gaps: 0 }
+    pub fn new(path: &'a str, consider: Consider<'a>) -> Self {
+        let (name, text, place) = (paths::file_name(path).into(), String::new(), String::new());
+        Self {
+            consider,
+            path,
+            name,
+            has_heading: false,
+            text,
+            start: Position::START,
+            place,
+            first_gap: None,
+            gaps: 0,
+        }
     }
 
-    /// Ends the last passage, and says what of the document could not be read.
-    pub fn finish(mut self) -> Option<String> {
+    /// Ends the last passage. Gives the document's name, and what of it could not be read.
+    pub fn finish(mut self) -> (String, Option<String>) {
         self.flush();
-        self.first_gap.map(|first| match self.gaps {
-            1 => first,
-            gaps => format!("{first} and {} more like it", gaps - 1),
-        })
+        let gaps = self.first_gap.map(|first| {
+            let more = if self.gaps > 1 {
+                format!(" and {} more like it", self.gaps - 1)
+            } else {
+                String::new()
+            };
+            format!(
+                "{}, in part: {}{more}",
+                paths::one_line(self.path),
+                paths::escape_controls(&first)
+            )
+        });
+        (self.name, gaps)
+    }
+
+    fn add_to_name(&mut self, title: &str) {
+        self.name.extend([" ", &title[..title.floor_char_boundary(MAX_TITLE_BYTES)]]);
     }
 
     fn flush(&mut self) {
         if !self.text.is_empty() {
-            (self.consider)(self.start, &self.place, self.text.trim_end());
+            (self.consider)(self.start, &self.place, self.text.trim_end(), &self.name);
             self.text.clear();
         }
     }
 
     fn add(&mut self, at: Position, place: &str, line: &str) {
         let is_blank = line.trim_start().is_empty();
+        if line.starts_with("# ") && !std::mem::replace(&mut self.has_heading, true) {
+            self.add_to_name(line);
+        }
         if line.starts_with('#') && self.text.ends_with('\n') && self.text.len() >= BEFORE_HEADING {
             self.flush();
         }
@@ -52,8 +86,11 @@ impl<'a> Passages<'a> {
             place.clone_into(&mut self.place);
         }
         self.text += line;
-        let enough = match line.ends_with(|last: char| last.is_alphanumeric()) {
-            // The rest of the word may be in the next piece.
+        let enough = match line
+            .trim_end()
+            .ends_with(|last: char| last.is_alphanumeric() || "-,".contains(last))
+        {
+            // The sentence goes on, and a phrase is found only within a passage.
             true => 2 * AFTER_LINE,
             false if is_blank => AFTER_PARAGRAPH,
             false => AFTER_LINE,
@@ -65,6 +102,10 @@ impl<'a> Passages<'a> {
 }
 
 impl Sink for Passages<'_> {
+    fn title(&mut self, title: &str) {
+        self.add_to_name(title);
+    }
+
     fn accept(&mut self, Piece { mut at, place, role, mut text }: Piece) -> Flow {
         if role == Role::Gap {
             self.gaps += 1;

@@ -1,120 +1,100 @@
-//! The words of a search, and how well a text has each.
+//! What a search asks for, and how a text has it.
 
 use super::fold::{fold, is_unspaced};
+use super::word::{Occurrences, Word};
 use enclos_sdk::{Result, ensure};
-use memchr::{memchr_iter, memmem::Finder};
 
-const MAX_WORDS: usize = 32;
-/// Shorter words, and numbers, would start far too many others.
-const MIN_PREFIX: usize = 3;
-/// What the start of a longer word is worth, beside the word itself.
-const PREFIX_STRENGTH: f32 = 0.7;
-/// The most that repeating a word can add.
-const REPEAT_STRENGTH: f32 = 0.3;
+const MAX_TYPED_WORDS: usize = 32;
+/// A set of words is the bits of a `u64`.
+const MAX_WORDS: usize = 64;
+const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
+/// A phrase is folded, with a space at each end.
 pub struct Query {
-    words: Vec<Word>,
+    pub words: Vec<Word>,
+    /// A passage must have each of these.
+    pub quoted: Vec<String>,
     /// All the words in a row, if there are several.
-    phrase: Option<Finder<'static>>,
-}
-
-struct Word {
-    folded: String,
-    /// Finds it at the start of a word, in the singular.
-    stem: Finder<'static>,
-    may_continue: bool,
-    is_unspaced: bool,
-}
-
-/// How a text matches.
-pub struct Match {
-    /// For each word, from 0 if it is absent to a little over 1.
-    pub strengths: Vec<f32>,
-    pub has_phrase: bool,
+    pub whole: Option<String>,
 }
 
 impl Query {
     pub fn new(typed: &str) -> Result<Self> {
         let mut words: Vec<Word> = Vec::new();
+        let mut pairs = Vec::new();
         for folded in typed.split_whitespace().map(fold) {
-            for word in String::from_utf8_lossy(&folded).split_whitespace() {
-                if words.iter().all(|known| known.folded != word) {
-                    words.push(Word::new(word));
+            let terms = Vec::from_iter(folded.split_whitespace());
+            for run in
+                terms.chunk_by(|a, b| a.starts_with(is_unspaced) && b.starts_with(is_unspaced))
+            {
+                match run {
+                    [word] if !word.starts_with(is_unspaced) => {
+                        add_new(&mut words, Word::spaced(word))
+                    }
+                    [_, _, _, ..]
+                        if run.iter().all(|term| term.starts_with(is_chinese_or_japanese)) =>
+                    {
+                        pairs.extend(telling_pairs(run).into_iter().take(MAX_WORDS).map(Word::run));
+                        pairs.truncate(MAX_WORDS);
+                    }
+                    _ => add_new(&mut words, Word::run(run)),
                 }
-                ensure!(words.len() <= MAX_WORDS, "`query` has over {MAX_WORDS} words: use a few");
+                ensure!(
+                    words.len() <= MAX_TYPED_WORDS,
+                    "`query` has over {MAX_TYPED_WORDS} words: use a few"
+                );
             }
         }
+        pairs.into_iter().for_each(|pair| add_new(&mut words, pair));
+        words.truncate(MAX_WORDS);
         ensure!(
             !words.is_empty(),
             "`query` needs at least one word or number; search_text finds other characters"
         );
-        let phrase =
-            (words.len() > 1).then(|| Finder::new(fold(typed).trim_ascii_end()).into_owned());
-        Ok(Self { words, phrase })
+        // A last quote with no partner, as in 5" nail, opens nothing.
+        let parts = Vec::from_iter(typed.split(QUOTES));
+        let quoted = parts[..parts.len() - 1].iter().skip(1).step_by(2).map(|phrase| fold(phrase));
+        let mut quoted = Vec::from_iter(quoted.filter(|phrase| !phrase.trim().is_empty()));
+        quoted.dedup();
+        ensure!(
+            quoted.len() <= MAX_TYPED_WORDS,
+            "`query` has over {MAX_TYPED_WORDS} phrases: use a few"
+        );
+        Ok(Self { whole: (words.len() > 1).then(|| fold(typed)), words, quoted })
     }
 
-    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.words.iter().map(|word| word.folded.as_str())
-    }
-
-    /// `None` if `text` has none of the words.
-    pub fn find(&self, text: &str) -> Option<Match> {
-        let mut folded = fold(text);
-        // A hyphen that ends a line may be part of the word or not, so both spellings count.
-        for at in memchr_iter(b'-', text.as_bytes()) {
-            let Some(next_line) = text[at..].strip_prefix("-\n") else { continue };
-            let before = text[..at].rsplit(|c: char| !c.is_alphabetic()).next();
-            let after = next_line.split(|c: char| !c.is_alphabetic()).next();
-            folded.extend(fold(&String::from_iter([before, after].into_iter().flatten())));
-        }
-        let folded = &folded[..];
-        self.words.iter().any(|word| word.stem.find(folded).is_some()).then_some(())?;
-        let strengths = Vec::from_iter(self.words.iter().map(|word| word.strength(folded)));
-        let has_phrase = self.phrase.as_ref().is_some_and(|phrase| phrase.find(folded).is_some());
-        strengths.iter().any(|strength| *strength > 0.0).then_some(Match { strengths, has_phrase })
+    /// For each word, in order.
+    pub fn occurrences(&self, terms: &str) -> Vec<Occurrences> {
+        self.words.iter().map(|word| word.occurrences(terms)).collect()
     }
 }
 
-impl Word {
-    fn new(folded: &str) -> Self {
-        let is_unspaced = folded.starts_with(is_unspaced);
-        let is_long = |word: &str| word.chars().count() >= MIN_PREFIX;
-        let may_continue = is_long(folded) && !folded.ends_with(|c: char| c.is_ascii_digit());
-        let singular = folded.strip_suffix(['s', 'x']).filter(|stem| stem.len() > MIN_PREFIX);
-        let stem = [if is_unspaced { "" } else { " " }, singular.unwrap_or(folded)].concat();
-        let stem = Finder::new(&stem).into_owned();
-        Self { folded: folded.into(), stem, may_continue, is_unspaced }
+fn add_new(words: &mut Vec<Word>, word: Word) {
+    if words.iter().all(|known| known.folded != word.folded) {
+        words.push(word);
     }
+}
 
-    fn strength(&self, text: &[u8]) -> f32 {
-        let (mut best, mut count) = (0.0_f32, 0.0);
-        for at in self.stem.find_iter(text) {
-            let word = &text[at + 1..];
-            let strength = match text[at + self.stem.needle().len()..] {
-                _ if self.is_unspaced => 1.0,
-                [b' ', ..] => 1.0,
-                [b's' | b'x', b' ', ..] if self.may_continue => 1.0,
-                // A number may have its unit attached.
-                [b'a'..=b'z', ..] if self.folded.ends_with(|c: char| c.is_ascii_digit()) => {
-                    PREFIX_STRENGTH
-                }
-                _ if self.may_continue && word.starts_with(self.folded.as_bytes()) => {
-                    PREFIX_STRENGTH
-                }
-                _ => continue,
-            };
-            (best, count) = (best.max(strength), count + 1.0);
-        }
-        if count == 0.0 { 0.0 } else { best * (1.0 + REPEAT_STRENGTH * (1.0 - 1.0 / count)) }
-    }
+fn is_chinese_or_japanese(character: char) -> bool {
+    character >= '\u{3005}'
+}
+
+/// Most words of these languages have two characters, so a sentence is searched as its pairs. Those
+/// of hiragana alone are mostly grammar.
+fn telling_pairs<'a>(run: &'a [&'a str]) -> Vec<&'a [&'a str]> {
+    let is_hiragana =
+        |term: &&str| term.starts_with(|first| matches!(first, '\u{3040}'..='\u{309F}'));
+    let is_all_hiragana = run.iter().all(is_hiragana);
+    run.windows(2).filter(|pair| is_all_hiragana || !pair.iter().all(is_hiragana)).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::fold::terms;
     use super::*;
 
     #[test]
-    fn words_match_from_their_start() {
+    fn words_match_from_their_start_and_in_their_other_forms() {
         for (query, text, found) in [
             ("retour", "les Retours", true),
             ("retours", "un retour.", true),
@@ -126,9 +106,36 @@ mod tests {
             ("105", "105kg", true),
             ("remboursement", "rembour-\nsement", true),
             ("mesure", "sur-\nmesure", true),
+            ("deliveries", "Delivery", true),
+            ("delivery", "deliveries", true),
+            ("cancelling", "cancelled", true),
+            ("running", "it runs", true),
+            ("universe", "unit", false),
+            ("rembourser", "remboursés", true),
+            ("livrer", "livrée", true),
+            ("Häusern", "das Haus", true),
+            ("entregamos", "entregado", true),
+            ("consegnare", "consegnato", true),
+            ("devoluções", "devolução", true),
+            ("leveringen", "levering", true),
+            ("fakturorna", "faktura", true),
+            ("dostawy", "dostawa", true),
+            ("новая", "новый", true),
             ("返品", "商品の返\n品は", true),
+            ("退货需要几天内申请", "可以申请退货", true),
+            ("返品するときの送料", "するとき", false),
+            ("배송", "배송은 무료", true),
+            ("배송", "배가 소중", false),
         ] {
-            assert_eq!(Query::new(query).unwrap().find(text).is_some(), found, "{query} in {text}");
+            let occurrences = Query::new(query).unwrap().occurrences(&terms(text));
+            assert_eq!(occurrences.iter().any(|word| word.count > 0), found, "{query} in {text}");
         }
+    }
+
+    #[test]
+    fn only_paired_quotes_make_a_phrase() {
+        let quoted = |typed| Query::new(typed).unwrap().quoted;
+        assert_eq!(quoted("a \"Free  délivery\" “b” \"\" 5\" nail"), [" free delivery ", " b "]);
+        assert!(quoted("5\" nail").is_empty());
     }
 }

@@ -1,35 +1,53 @@
-//! Keeps the best passages: those with every word, then those with the rarest words.
+//! Keeps the best of the passages that are read without the index, and ranks them with its own.
 
-use super::query::{Match, Query};
+use super::fold::terms;
+use super::index::Matches;
+use super::query::Query;
+use super::scoring::{Corpus, Length, Score};
+use super::word::Occurrences;
 use crate::extract::Position;
+use enclos_sdk::database::Error;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// Which words are rare is known only at the end, so this many more are kept than are wanted.
 const SPARE: usize = 1000;
-/// What a word in the file's name adds, beside 1 for a word in the passage.
-const NAME_STRENGTH: f32 = 0.3;
-/// How much more the words are worth in a row.
-const PHRASE_FACTOR: f32 = 1.5;
 
 pub struct Source {
     pub path: String,
     pub version: u32,
-    pub in_name: Option<Match>,
+    /// Its place in the order of the search.
+    pub ordinal: u32,
+    /// Known once it has been read, since its title counts too.
+    pub in_name: OnceCell<Vec<Occurrences>>,
 }
 
+/// A passage to show.
 pub struct Hit {
-    pub source: Rc<Source>,
+    pub path: String,
+    pub version: u32,
     pub at: Position,
     pub place: String,
     pub text: String,
-    pub found: Match,
+    /// One bit for each word that it has.
+    pub words: u64,
+}
+
+struct Candidate {
+    source: Rc<Source>,
+    at: Position,
+    place: String,
+    text: String,
+    length: Length,
+    found: Vec<Occurrences>,
+    has_phrase: bool,
 }
 
 pub struct Ranking<'q> {
     query: &'q Query,
-    kept: usize,
-    hits: Vec<Hit>,
-    passages: usize,
+    wanted: usize,
+    candidates: Vec<Candidate>,
+    corpus: Corpus,
     matches: usize,
     /// How many passages have each word.
     frequencies: Vec<usize>,
@@ -37,52 +55,105 @@ pub struct Ranking<'q> {
 
 impl<'q> Ranking<'q> {
     pub fn new(query: &'q Query, wanted: usize) -> Self {
-        let frequencies = vec![0; query.words().len()];
-        Self { query, kept: wanted + SPARE, hits: Vec::new(), passages: 0, matches: 0, frequencies }
-    }
-
-    pub fn query(&self) -> &Query {
-        self.query
-    }
-
-    /// How many passages have any of the words.
-    pub fn matches(&self) -> usize {
-        self.matches
+        let frequencies = vec![0; query.words.len()];
+        Self {
+            query,
+            wanted,
+            candidates: Vec::new(),
+            corpus: Corpus::default(),
+            matches: 0,
+            frequencies,
+        }
     }
 
     pub fn consider(&mut self, source: &Rc<Source>, at: Position, place: &str, text: &str) {
-        self.passages += 1;
-        let Some(found) = self.query.find(text) else { return };
+        let terms = terms(text);
+        self.corpus.add(Corpus { passages: 1, bytes: terms.len() as u64 });
+        let found = self.query.occurrences(&terms);
+        for (frequency, word) in self.frequencies.iter_mut().zip(&found) {
+            *frequency += usize::from(word.count > 0);
+        }
+        let has = |phrase: &String| terms.contains(phrase);
+        if found.iter().all(|word| word.count == 0) || !self.query.quoted.iter().all(has) {
+            return;
+        }
         self.matches += 1;
-        for (frequency, strength) in self.frequencies.iter_mut().zip(&found.strengths) {
-            *frequency += usize::from(*strength > 0.0);
-        }
         let (source, place, text) = (source.clone(), place.into(), text.into());
-        self.hits.push(Hit { source, at, place, text, found });
-        if self.hits.len() == 2 * self.kept {
-            self.sort();
-            self.hits.truncate(self.kept);
+        let (length, has_phrase) = (Length::of(&terms), self.query.whole.as_ref().is_some_and(has));
+        self.candidates.push(Candidate { source, at, place, text, length, found, has_phrase });
+        if self.candidates.len() == 2 * (self.wanted + SPARE) {
+            let rarities =
+                Vec::from_iter(self.frequencies.iter().map(|with| self.corpus.rarity(*with)));
+            self.candidates
+                .sort_by_cached_key(|one| one.score(self.corpus, &rarities).order(rarities.len()));
+            self.candidates.truncate(self.wanted + SPARE);
         }
     }
 
-    /// Best first. Equal ones stay in the order of the documents.
-    pub fn best(mut self) -> Vec<Hit> {
-        self.sort();
-        self.hits
+    /// What an index must count beside its own passages.
+    pub fn statistics(&self) -> (Corpus, &[usize]) {
+        (self.corpus, &self.frequencies)
     }
 
-    fn sort(&mut self) {
-        // As in BM25.
-        let rarity = |with: &usize| ((self.passages as f32 + 1.0) / (*with as f32 + 0.5)).ln();
-        let weights = Vec::from_iter(self.frequencies.iter().map(rarity));
-        let weigh = |found: &Match| -> f32 {
-            found.strengths.iter().zip(&weights).map(|(strength, weight)| strength * weight).sum()
-        };
-        self.hits.sort_by_cached_key(|Hit { found, source, .. }| {
-            let score = weigh(found) * if found.has_phrase { PHRASE_FACTOR } else { 1.0 }
-                + source.in_name.as_ref().map_or(0.0, weigh) * NAME_STRENGTH;
-            // The bits of positive numbers are in the same order as the numbers.
-            (found.strengths.contains(&0.0), std::cmp::Reverse(score.to_bits()))
+    /// How many passages match, and the wanted ones after the first `shown`. Equal ones stay in the
+    /// order of the documents.
+    pub fn finish(
+        self,
+        indexed: Option<Matches>,
+        shown: usize,
+    ) -> Result<(usize, Vec<Hit>), Error> {
+        enum Entry<'a> {
+            Read(&'a Candidate),
+            Indexed(i64),
+        }
+        let indexed = indexed.unwrap_or_else(|| Matches {
+            corpus: self.corpus,
+            rarities: self.frequencies.iter().map(|with| self.corpus.rarity(*with)).collect(),
+            passages: Vec::new(),
         });
+        let total = self.matches + indexed.passages.len();
+        let read = self.candidates.iter().map(|one| {
+            (one.score(indexed.corpus, &indexed.rarities), one.source.ordinal, Entry::Read(one))
+        });
+        let known =
+            indexed.passages.iter().map(|one| (one.score, one.ordinal, Entry::Indexed(one.id)));
+        let mut all = Vec::from_iter(read.chain(known));
+        let order = |(score, ordinal, entry): &(Score, u32, Entry)| {
+            let within = match entry {
+                Entry::Read(one) => (one.at.part, one.at.offset),
+                Entry::Indexed(id) => (0, *id as u64),
+            };
+            (score.order(self.query.words.len()), *ordinal, within)
+        };
+        if all.len() > self.wanted {
+            all.select_nth_unstable_by_key(self.wanted, order);
+            all.truncate(self.wanted);
+        }
+        all.sort_unstable_by_key(order);
+        let hits = all.iter().skip(shown).map(|(Score { words, .. }, _, entry)| match entry {
+            Entry::Indexed(id) => Matches::hit(*id, *words),
+            Entry::Read(Candidate { source, at, place, text, .. }) => Ok(Hit {
+                path: source.path.clone(),
+                version: source.version,
+                at: *at,
+                place: place.clone(),
+                text: text.clone(),
+                words: *words,
+            }),
+        });
+        Ok((total, hits.collect::<Result<_, _>>()?))
+    }
+}
+
+impl Candidate {
+    fn score(&self, corpus: Corpus, rarities: &[f32]) -> Score {
+        let mut score = Score { has_phrase: self.has_phrase, ..Score::default() };
+        for (index, (found, rarity)) in self.found.iter().zip(rarities).enumerate() {
+            score.words |= u64::from(found.count > 0) << index;
+            score.in_text += rarity * corpus.relevance(*found, self.length);
+            score.in_name +=
+                self.source.in_name.get().map_or(0.0, |name| rarity * name[index].strength);
+        }
+        score
     }
 }

@@ -12,6 +12,7 @@ const MAX_SKIPS_NAMED: usize = 10;
 pub struct Report {
     /// How many documents.
     pub searched: usize,
+    pub failed: usize,
     skips: Vec<String>,
     skipped: usize,
 }
@@ -23,6 +24,17 @@ impl Report {
         if self.skips.len() < MAX_SKIPS_NAMED {
             self.skips.push(why);
         }
+    }
+
+    /// Notes why a document was not searched to its end.
+    pub fn fail(&mut self, why: String) {
+        self.failed += 1;
+        self.skip(why);
+    }
+
+    /// In a search of one document, why it failed.
+    pub fn failure(&self) -> Option<&String> {
+        self.skips.last().filter(|_| self.failed > 0)
     }
 
     /// The answer with the `hits` that follow those already `shown`. `notice` ends it, and is told
@@ -42,18 +54,18 @@ impl Report {
         );
         let rows = Rows::default().separated_by("\n\n").with_max_chars(context::max_chars());
         let mut rows = rows.with_heading(heading);
-        for (index, hit) in hits.iter().enumerate().skip(shown) {
-            if index == shown + MAX_PASSAGES {
-                rows.stop(Stop::Full, index);
-                break;
-            }
+        for (index, hit) in (shown..).zip(&hits) {
             if !rows.push(&describe(query, index + 1, hit), index) {
                 break;
             }
         }
+        let end = shown + hits.len();
+        if end < total && rows.stopped().is_none() {
+            rows.stop(Stop::Full, end);
+        }
         // Later pages of the same search would repeat it.
         let skips = if shown == 0 { self.not_searched() } else { String::new() };
-        rows.finish(|next| skips.clone() + &notice(next.map_or(hits.len(), |(_, index)| *index)))
+        rows.finish(|next| skips.clone() + &notice(next.map_or(end, |(_, index)| *index)))
     }
 
     /// It leaves most of the page to the passages.
@@ -79,17 +91,19 @@ impl Report {
 }
 
 fn describe(query: &Query, rank: usize, hit: &Hit) -> String {
-    let Hit { source, at, place, text, found } = hit;
-    let mut entry = format!("{rank}. {}", paths::one_line(&source.path));
+    let Hit { path, version, at, place, text, words } = hit;
+    let mut entry = format!("{rank}. {}", paths::one_line(path));
     if !place.is_empty() {
         entry += &format!(", {place}");
     }
-    let absent = query.words().zip(&found.strengths).filter(|(_, strength)| **strength == 0.0);
-    let absent = Vec::from_iter(absent.map(|(word, _)| word));
+    // Most pairs of a sentence's characters are not words, so they are not named.
+    let absent =
+        (0..).zip(&query.words).filter(|(bit, word)| words >> bit & 1 == 0 && !word.is_run());
+    let absent = Vec::from_iter(absent.map(|(_, word)| word.folded.as_str()));
     if !absent.is_empty() {
         entry += &format!(" (without: {})", absent.join(", "));
     }
-    let cursor = bookmark::encode(&source.path, source.version, *at);
+    let cursor = bookmark::encode(path, *version, *at);
     entry += &format!("\nread_document cursor: {cursor}");
     // A cut at this limit keeps a small reply from losing its last line, the cursor.
     let end = text.char_indices().nth(context::max_chars()).map_or(text.len(), |(end, _)| end);

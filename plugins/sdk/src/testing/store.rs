@@ -32,6 +32,8 @@ pub fn query(_sql: &str, _params: &[Value], _batch_rows: u32) -> Result<Rows, Er
     unavailable()
 }
 
+pub fn on_crash(_sql: &str, _params: &[Value]) {}
+
 pub fn stamps(paths: &[String]) -> Vec<Option<u64>> {
     let stamp = |path| {
         let (metadata, mut hasher) = (std::fs::metadata(path).ok()?, DefaultHasher::new());

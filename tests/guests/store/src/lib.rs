@@ -62,6 +62,15 @@ fn take_one(step: &[&str], held: &mut Option<Rows>) -> Result<String, Error> {
         ["hold", sql] => store::query(sql, &[], 1).map(|rows| *held = Some(rows)).map(done),
         ["resume"] => show(held.take().expect("rows are held")),
         ["database", sql] => show(Database::open("shop")?.query(sql, &[])?),
+        ["on-crash", sql] => {
+            store::on_crash(sql, &[]);
+            Ok(done(()))
+        }
+        ["panic"] => panic!("as asked"),
+        ["swell"] => Ok(std::hint::black_box(vec![1_u8; 1 << 30]).len().to_string()),
+        ["spin"] => loop {
+            std::hint::spin_loop();
+        },
         ["stamp", path] => Ok(format!("{:?}", store::stamps(&[path.into()])[0])),
         _ => panic!("no such step: {step:?}"),
     }

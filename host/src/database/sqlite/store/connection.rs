@@ -9,10 +9,11 @@ use crate::database::{Batch, Error, MAX_BATCH_ROWS, Rows, Value, check_size, eng
 use async_trait::async_trait;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
 
 const MAX_SCHEMA_BYTES: usize = 256;
+const LAST_STATEMENT_TIME: Duration = Duration::from_secs(1);
 
 /// Dropping it and its rows rolls back what is not committed.
 pub struct Connection {
@@ -95,6 +96,18 @@ impl Connection {
     pub async fn execute(&self, sql: String, params: Vec<Value>) -> Result<u64, Error> {
         check_size(&sql, &params)?;
         self.link.lock().await.ask_for_count(&Request::Execute { sql, params }).await
+    }
+
+    /// For a call that has crashed, perhaps at its deadline.
+    pub async fn execute_last(&self, sql: String, params: Vec<Value>) -> Result<u64, Error> {
+        let mut link = self.link.lock().await;
+        link.deadline = Instant::now() + LAST_STATEMENT_TIME;
+        if link.awaits_reply {
+            let _ = link.receive().await;
+        }
+        link.queued.extend(wire::frame(&Request::Recover(LAST_STATEMENT_TIME)));
+        drop(link);
+        self.execute(sql, params).await
     }
 
     /// Does not wait for the outcome, so that the plugin can prepare its next rows meanwhile.

@@ -81,6 +81,8 @@ enum Request {
     Begin(Duration),
     /// Makes the caches read-only for the rest of the call. It has no reply.
     Freeze,
+    /// Rolls back, and allows this much more time. It has no reply.
+    Recover(Duration),
     /// Closes the connection. It has no reply.
     End,
     Attach {

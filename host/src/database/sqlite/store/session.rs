@@ -28,9 +28,9 @@ pub struct Session {
     max_file_bytes: u64,
 }
 
-/// What the authorizer shares with the session.
-#[derive(Default)]
+/// What the connection's callbacks share with the session.
 struct Controls {
+    deadline: Instant,
     own_statements: bool,
     is_frozen: bool,
     /// The schema and the file of each cache.
@@ -72,14 +72,22 @@ impl Session {
             connection.set_db_config(option, on)?;
         }
         functions::add_to(&connection)?;
+
+        let controls = Arc::new(Mutex::new(Controls {
+            deadline,
+            own_statements: false,
+            is_frozen: false,
+            caches: Vec::new(),
+            denial: None,
+        }));
+        let shared = controls.clone();
         connection.busy_handler(Some(move |_| {
             std::thread::sleep(LOCK_RETRY);
-            Instant::now() < deadline
+            Instant::now() < shared.lock().deadline
         }))?;
-        let out_of_time = move || Instant::now() >= deadline;
+        let shared = controls.clone();
+        let out_of_time = move || Instant::now() >= shared.lock().deadline;
         connection.progress_handler(STEPS_BETWEEN_CLOCK_CHECKS, Some(out_of_time))?;
-
-        let controls = Arc::new(Mutex::new(Controls::default()));
         let shared = controls.clone();
         connection.authorizer(Some(move |context: AuthContext<'_>| {
             let mut controls = shared.lock();
@@ -96,6 +104,12 @@ impl Session {
 
     pub fn freeze(&self) {
         self.controls.lock().is_frozen = true;
+    }
+
+    pub fn recover(&self, deadline: Instant) {
+        self.controls.lock().deadline = deadline;
+        // It fails if no transaction is open.
+        let _ = self.connection.execute_batch("ROLLBACK");
     }
 
     pub fn attach(&self, schema: &str, file: Option<PathBuf>) -> Result<(), Error> {

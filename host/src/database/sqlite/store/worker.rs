@@ -50,6 +50,10 @@ fn serve(session: &Session, host: &mut Host) -> io::Result<()> {
                 session.freeze();
                 continue;
             }
+            Request::Recover(time) => {
+                session.recover(Instant::now() + time);
+                continue;
+            }
             Request::Attach { schema, file } => session.attach(&schema, file).map(|()| 0),
             Request::Detach(schema) => session.detach(&schema).map(|()| 0),
             Request::Execute { sql, params } => session.execute(&sql, &params),
