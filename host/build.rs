@@ -1,5 +1,8 @@
-//! Compiles the built-in plugins to Wasm, and lists what `enclos new` copies, for the executable to
-//! embed.
+//! Compiles the built-in plugins to Wasm, lists what `enclos new` copies and prepares for `wasip1`
+//! modules, all for the executable to embed.
+
+#[path = "build/wasip1.rs"]
+mod wasip1;
 
 use sha2::{Digest, Sha256};
 use std::path::{Path, PathBuf};
@@ -11,6 +14,8 @@ const TARGET: &str = "wasm32-wasip2";
 const PLUGINS: &[&str] = &["files", "documents", "sql"];
 const SOURCES: [&str; 5] = ["wit", "plugins", "Cargo.toml", "Cargo.lock", ".cargo/config.toml"];
 const CARRIED: [&str; 4] = ["host/templates", "plugins/sdk", "wit", "LICENSE-MIT"];
+/// A new project needs only the newest WIT.
+const NOT_CARRIED: &str = "wit/released";
 /// What running a template's or the SDK's tools in place leaves behind, besides hidden folders.
 const LITTER: [&str; 3] = ["__pycache__", "node_modules", "target"];
 
@@ -25,6 +30,7 @@ fn main() {
     println!("cargo::rustc-env=ENCLOS_GUEST_TARGET_DIR={}", target_dir.display());
 
     list_carried(&root, &out_dir);
+    wasip1::write_wrapper(&out_dir).expect("the adapter fits a module that imports all of it");
     install_target();
     build_plugins(&root, &target_dir);
     let mut entries = String::new();
@@ -95,8 +101,9 @@ fn list_carried(root: &Path, out_dir: &Path) {
         for entry in folder {
             let name = entry.expect("the sources can be listed").file_name().display().to_string();
             let is_hidden = name.starts_with('.') && !name.ends_with(".in");
-            if !is_hidden && !LITTER.contains(&&*name) {
-                pending.push(format!("{path}/{name}"));
+            let inner = format!("{path}/{name}");
+            if !is_hidden && !LITTER.contains(&&*name) && inner != NOT_CARRIED {
+                pending.push(inner);
             }
         }
     }

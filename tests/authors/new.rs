@@ -27,7 +27,9 @@ fn a_rust_project_carries_the_whole_sdk_and_the_wit() {
     let steps = new_in(&scratch.root, &["My-Tools"]).ok();
     assert_has(steps, &["cd My-Tools\n", "--plugin target/wasm32-wasip2/release/my_tools.wasm"]);
     assert_eq!(tree(&scratch.path("My-Tools/enclos/sdk")), tree(&format!("{ROOT}/plugins/sdk")));
-    assert_eq!(tree(&scratch.path("My-Tools/wit")), tree(&format!("{ROOT}/wit")));
+    let mut newest = tree(&format!("{ROOT}/wit"));
+    newest.retain(|path, _| !path.starts_with("released/"));
+    assert_eq!(tree(&scratch.path("My-Tools/wit")), newest);
     assert_has(scratch.text("My-Tools/Cargo.toml"), &["name = \"my-tools\"", "\n[workspace]"]);
 }
 

@@ -2,7 +2,7 @@
 
 wasmtime::component::bindgen!({
     path: "../wit",
-    world: "plugin",
+    world: "described-plugin",
     imports: {
         "enclos:plugin/database.[method]connection.query": async | trappable,
         "enclos:plugin/database.[method]connection.tables": async | trappable,

@@ -1,12 +1,12 @@
 //! Connects the definitions that the macros generate to the WIT exports. Not a public interface.
 
 use crate::bindings::enclos::plugin::types::ResourceContents;
-use crate::bindings::exports::enclos::plugin::{prompts, resources, tools};
+use crate::bindings::exports::enclos::plugin::{about, prompts, resources, tools};
 use crate::{Contents, Context, Message, Page, Reply, Result};
 use serde_json::{Value, json};
 use std::marker::PhantomData;
 
-pub use crate::schema::schema_of;
+pub use crate::schema::{schema_of, settings_schema_of};
 
 type Complete = fn(&str, &str) -> Result<Vec<String>>;
 
@@ -49,6 +49,10 @@ pub trait Plugin {
     const TOOLS: &[Tool];
     const RESOURCES: &[Resource];
     const PROMPTS: &[Prompt];
+    const NAME: Option<&str> = None;
+    const VERSION: Option<&str> = None;
+    const DESCRIPTION: Option<&str> = None;
+    const SETTINGS: Option<fn() -> Value> = None;
     const WORKING_DIRECTORY: bool = true;
 }
 
@@ -83,6 +87,18 @@ impl Common {
 }
 
 pub struct Exports<P>(PhantomData<P>);
+
+impl<P: Plugin> about::Guest for Exports<P> {
+    fn describe() -> String {
+        let about = json!({
+            "name": P::NAME,
+            "version": P::VERSION,
+            "description": P::DESCRIPTION.filter(|text| !text.is_empty()),
+            "settings": P::SETTINGS.map(|schema| schema()),
+        });
+        about.to_string()
+    }
+}
 
 impl<P: Plugin> tools::Guest for Exports<P> {
     fn describe() -> String {

@@ -91,7 +91,7 @@ pub use enclos_sdk_macros::data;
 pub mod bindings {
     wit_bindgen::generate!({
         path: "../../wit",
-        world: "plugin",
+        world: "described-plugin",
         pub_export_macro: true,
         additional_derives: [PartialEq],
     });
@@ -108,6 +108,9 @@ use testing::host;
 /// enclos_sdk::plugin! { tools: [count_words], resources: [note], prompts: [summarise] }
 /// ```
 ///
+/// Its name, version and description are those of its `Cargo.toml`. With `settings: Type` after the
+/// lists, the server checks the operator's settings against that [`data`] struct before it starts.
+///
 /// A plugin that never gives `std::fs` a relative path can end with `working_directory: false`,
 /// which saves each call the few host calls that it takes to enter the first mount.
 #[macro_export]
@@ -116,6 +119,7 @@ macro_rules! plugin {
         tools: [$($tool:ty),* $(,)?]
         $(, resources: [$($resource:ty),* $(,)?])?
         $(, prompts: [$($prompt:ty),* $(,)?])?
+        $(, settings: $settings:ty)?
         $(, working_directory: $working_directory:literal)?
         $(,)?
     ) => {
@@ -126,6 +130,11 @@ macro_rules! plugin {
             const TOOLS: &[$crate::export::Tool] = &[$(<$tool>::TOOL),*];
             const RESOURCES: &[$crate::export::Resource] = &[$($(<$resource>::RESOURCE),*)?];
             const PROMPTS: &[$crate::export::Prompt] = &[$($(<$prompt>::PROMPT),*)?];
+            const NAME: Option<&str> = option_env!("CARGO_PKG_NAME");
+            const VERSION: Option<&str> = option_env!("CARGO_PKG_VERSION");
+            const DESCRIPTION: Option<&str> = option_env!("CARGO_PKG_DESCRIPTION");
+            $(const SETTINGS: Option<fn() -> $crate::serde_json::Value> =
+                Some($crate::export::settings_schema_of::<$settings>);)?
             $(const WORKING_DIRECTORY: bool = $working_directory;)?
         }
 

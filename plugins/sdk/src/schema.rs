@@ -9,6 +9,16 @@ pub fn schema_of<T: JsonSchema>() -> Value {
     derive::<T>(SchemaSettings::draft2020_12().with_transform(RecursiveTransform(drop_null)))
 }
 
+pub fn settings_schema_of<T: JsonSchema>() -> Value {
+    let mut schema = schema_of::<T>();
+    // A mistyped key must not pass for an absent one. A flattened enum lists its keys elsewhere.
+    let open = ["additionalProperties", "allOf", "anyOf", "oneOf"];
+    if open.iter().all(|keyword| schema.get(keyword).is_none()) {
+        schema["additionalProperties"] = false.into();
+    }
+    schema
+}
+
 pub fn output_schema_of<T: JsonSchema>() -> Value {
     derive::<T>(SchemaSettings::draft2020_12().for_serialize())
 }
