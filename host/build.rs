@@ -11,7 +11,10 @@ use std::{env, fs, process::Command};
 const TARGET: &str = "wasm32-wasip2";
 /// The built-in plugins, in the order of their tools. Each is the package `enclos-NAME` in
 /// `plugins/NAME`, with its `definitions.json`.
-const PLUGINS: &[&str] = &["files", "documents", "sql"];
+const PLUGINS: &[&str] = &["files", "documents", "sql", "script"];
+/// Built alone, or its interpreter would turn on features of the crates that it shares with the
+/// others, and so make them larger.
+const BUILT_APART: &str = "script";
 const SOURCES: [&str; 5] = ["wit", "plugins", "Cargo.toml", "Cargo.lock", ".cargo/config.toml"];
 const CARRIED: [&str; 4] = ["host/templates", "plugins/sdk", "wit", "LICENSE-MIT"];
 /// A new project needs only the newest WIT.
@@ -32,7 +35,8 @@ fn main() {
     list_carried(&root, &out_dir);
     wasip1::write_wrapper(&out_dir).expect("the adapter fits a module that imports all of it");
     install_target();
-    build_plugins(&root, &target_dir);
+    build_plugins(&root, &target_dir, PLUGINS.iter().filter(|plugin| **plugin != BUILT_APART));
+    build_plugins(&root, &target_dir, [&BUILT_APART]);
     let mut entries = String::new();
     for plugin in PLUGINS {
         let built = target_dir.join(format!("{TARGET}/guest/enclos_{plugin}.wasm"));
@@ -72,11 +76,15 @@ fn install_target() {
     );
 }
 
-fn build_plugins(root: &Path, target_dir: &Path) {
+fn build_plugins<'a>(
+    root: &Path,
+    target_dir: &Path,
+    plugins: impl IntoIterator<Item = &'a &'a str>,
+) {
     let mut cargo = Command::new(variable("CARGO"));
     cargo.current_dir(root).args(["build", "--locked", "--target", TARGET, "--profile", "guest"]);
     cargo.arg("--target-dir").arg(target_dir);
-    for plugin in PLUGINS {
+    for plugin in plugins {
         cargo.arg(format!("--package=enclos-{plugin}"));
     }
     // These are meant for the host's build, and would override the guests' own flags.

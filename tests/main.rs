@@ -12,5 +12,6 @@ mod operator;
 mod paging;
 mod protocol;
 mod sandbox;
+mod scripts;
 mod store;
 mod support;

@@ -4,7 +4,7 @@ mod asking;
 mod completions;
 mod config;
 mod confirm;
-mod conversation;
+pub mod conversation;
 mod habits;
 mod notifications;
 mod prompts;

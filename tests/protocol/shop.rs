@@ -69,7 +69,7 @@ fn the_demo_is_stopped_four_times_and_leaves_nothing() {
     let scratch = Scratch::new();
     let output = Finished::of(enclos(&["demo"]).env("TMPDIR", &scratch.root)).ok();
     assert_eq!(output.matches("STOPPED").count(), 4, "{output}");
-    assert_has(&output, &["\"sur-mesure\"", "jamais", "-Tasse", "Undid 1"]);
+    assert_has(&output, &["\"sur-mesure\"", "jamais", "-Tasse", "Undid 1", "facture-2101.txt"]);
     assert_lacks(&output, &["PAYMENT_KEY"]);
     assert!(scratch.names("").is_empty());
 }

@@ -36,6 +36,8 @@ pub fn cold(setup: &Setup) -> Result<()> {
         ("`tools/list`", None, 2000.0),
         ("`read_text_file`", Some(notes.read("read_text_file", 0)), 4000.0),
         ("`read_document` of a PDF", Some(notes.read_pdf()), 5000.0),
+        // Half of the minute after which most clients give up.
+        ("`run_script`", Some(notes.read_by_script()), 30_000.0),
     ];
     for (what, call, most_ms) in &firsts {
         let runner = Runner::new("enclos", setup.runs(3), |_| {

@@ -44,6 +44,11 @@ pub struct Record<'a> {
     pub changed: &'a [Changed],
     /// Their entry in the history.
     pub change: Option<u64>,
+    /// A script's id, by which the lines of its calls name it.
+    pub id: Option<&'a str>,
+    pub script: Option<&'a str>,
+    /// Its changes were only rehearsed.
+    pub is_dry_run: bool,
 }
 
 impl<'a> Record<'a> {
@@ -59,6 +64,9 @@ impl<'a> Record<'a> {
             denied: Vec::new(),
             changed: &[],
             change: None,
+            id: None,
+            script: None,
+            is_dry_run: false,
         }
     }
 }
@@ -99,6 +107,12 @@ impl Audit {
             "denied": Vec::from_iter(record.denied.iter().map(|text| cut(text))),
             "client": record.client.as_deref().map(cut),
         });
+        for (key, id) in [("id", record.id), ("script", record.script)] {
+            id.into_iter().for_each(|id| line[key] = id.into());
+        }
+        if record.is_dry_run {
+            line["dry_run"] = true.into();
+        }
         if !record.changed.is_empty() || record.change.is_some() {
             line["changed"] = json!(record.changed[..record.changed.len().min(MAX_CHANGED)]);
             line["change"] = json!(record.change.map(|id| id.to_string()));

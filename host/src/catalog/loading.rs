@@ -127,7 +127,7 @@ impl Catalog {
             while offer.plugins.iter().any(|plugin| plugin.is_compiling()) {
                 tokio::time::sleep(WARMING_DELAY).await;
             }
-            if let Err(error) = plugin.program(&self.sandbox).await {
+            if let Err(error) = plugin.fill_cache(&self.sandbox).await {
                 tracing::error!("{}: {error:#}", error_heading(&plugin.config));
             }
         }

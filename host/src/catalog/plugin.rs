@@ -76,6 +76,10 @@ impl Plugin {
             .map_or(0, |code| code.size())
     }
 
+    pub fn is_loaded(&self) -> bool {
+        self.program.get().is_some()
+    }
+
     pub(super) fn is_compiling(&self) -> bool {
         self.compiling.try_lock().is_err()
     }
@@ -105,11 +109,27 @@ impl Plugin {
             .map_err(|message| anyhow!(message))
     }
 
+    /// Compiles it for the cache alone, so that a plugin that is never called takes no memory.
+    pub(super) async fn fill_cache(self: &Arc<Self>, sandbox: &Arc<Sandbox>) -> Result<()> {
+        let compiling = self.compiling.lock().await;
+        let Some(code) = self.code.lock().clone() else { return Ok(()) };
+        let (plugin, own_sandbox) = (self.clone(), sandbox.clone());
+        let compile = move || match own_sandbox.load(&code) {
+            Ok(_) if own_sandbox.has_compiled(&code) => {}
+            loaded => plugin.keep(loaded),
+        };
+        tokio::task::spawn_blocking(compile).await?;
+        drop(compiling);
+        if self.is_loaded() { self.program(sandbox).await.map(drop) } else { Ok(()) }
+    }
+
     fn compile(&self, sandbox: &Sandbox) {
         let Some(code) = self.code.lock().clone() else { return };
-        self.program.get_or_init(|| {
-            sandbox.load(&code).map(Arc::new).map_err(|error| format!("{error:#}"))
-        });
+        self.keep(sandbox.load(&code));
+    }
+
+    fn keep(&self, loaded: Result<Program>) {
+        self.program.get_or_init(|| loaded.map(Arc::new).map_err(|error| format!("{error:#}")));
         *self.code.lock() = None;
     }
 }

@@ -101,6 +101,11 @@ fn rows(call: &Value) -> String {
     if let Some((end, _)) = arguments.char_indices().nth(MAX_ARGUMENT_CHARS) {
         arguments.replace_range(end.., "…");
     }
+    if let Some(id) = call["script"].as_str().or(call["id"].as_str()) {
+        let place = if call["script"].is_string() { "in " } else { "" };
+        let dry_run = if call["dry_run"] == true { ", dry run" } else { "" };
+        arguments = format!("({place}script {id}{dry_run}) {arguments}");
+    }
     let mut rows = row([
         &time,
         text(&call["client"]),

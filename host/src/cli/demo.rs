@@ -4,7 +4,7 @@ use super::print;
 use crate::mcp::client::Client;
 use anyhow::Result;
 use serde_json::json;
-use std::process::ExitCode;
+use std::{path::Path, process::ExitCode};
 use tokio::process::Command;
 
 const SERVER: [&str; 6] =
@@ -54,6 +54,12 @@ const STEPS: [Step; 7] = [
     ),
 ];
 
+const RENAMING: &str = r#"import re
+for path in search_files(path=".", pattern="scan*").splitlines():
+    number = re.search(r"Facture (\d+)", read_text_file(path=path))[1]
+    move_file(source=path, destination=f"facture-{number}.txt")
+list_directory(path=".").splitlines()[:3]"#;
+
 pub async fn play() -> Result<ExitCode> {
     print(&format!("$ enclos {}\n", SERVER.join(" ")));
     let client = Client::start(enclos(&SERVER)?).await?;
@@ -70,6 +76,7 @@ pub async fn play() -> Result<ExitCode> {
     }
     client.close().await?;
     surprises += usize::from(!change_and_undo().await?);
+    surprises += usize::from(!rename_in_one_call().await?);
     if surprises > 0 {
         eprintln!("\nerror: {surprises} of these answers should have been otherwise");
         return Ok(ExitCode::FAILURE);
@@ -86,11 +93,7 @@ async fn change_and_undo() -> Result<bool> {
     let file = folder.path().join("site").join(NAME);
     std::fs::create_dir(folder.path().join("site"))?;
     std::fs::write(&file, PRICES)?;
-    let in_folder = |arguments: &[&str]| -> Result<Command> {
-        let mut command = enclos(arguments)?;
-        command.args(["--rw", "site"]).current_dir(&folder).env("XDG_STATE_HOME", folder.path());
-        Ok(command)
-    };
+    let in_folder = |arguments: &[&str]| on_site(folder.path(), arguments);
 
     let arguments = json!({ "path": NAME, "content": "Théière : 0,38 €\n" });
     print(&format!(
@@ -109,6 +112,41 @@ async fn change_and_undo() -> Result<bool> {
         print_indented(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
     }
     Ok(has_changed && std::fs::read(&file)? == PRICES.as_bytes())
+}
+
+/// Gives whether every invoice ends up under its own number.
+async fn rename_in_one_call() -> Result<bool> {
+    const INVOICES: usize = 300;
+    let folder = tempfile::Builder::new().prefix("enclos-demo-").tempdir()?;
+    let (site, number) = (folder.path().join("site"), |scan| 2400 - scan);
+    std::fs::create_dir(&site)?;
+    for scan in 0..INVOICES {
+        std::fs::write(
+            site.join(format!("scan{scan}.txt")),
+            format!("Facture {}\n", number(scan)),
+        )?;
+    }
+    print(&format!(
+        "\n{}. It renames {INVOICES} invoices by their contents: one call, in place of {}.\n   > run_script\n",
+        STEPS.len() + 3,
+        2 * INVOICES + 1
+    ));
+    RENAMING.lines().for_each(|line| print_indented(&format!("| {line}")));
+    let client = Client::start(on_site(folder.path(), &["serve"])?).await?;
+    let answer = client.call("run_script", &json!({ "code": RENAMING })).await?;
+    print_indented(&answer.unwrap_or_else(|error| error));
+    client.close().await?;
+    Ok((0..INVOICES).map(number).all(|number| {
+        let text = std::fs::read_to_string(site.join(format!("facture-{number}.txt")));
+        text.is_ok_and(|text| text == format!("Facture {number}\n"))
+    }))
+}
+
+/// With `site` in `folder` writable, and the history beside it.
+fn on_site(folder: &Path, arguments: &[&str]) -> Result<Command> {
+    let mut command = enclos(arguments)?;
+    command.args(["--rw", "site"]).current_dir(folder).env("XDG_STATE_HOME", folder);
+    Ok(command)
 }
 
 fn enclos(arguments: &[&str]) -> Result<Command> {

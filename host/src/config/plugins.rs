@@ -37,6 +37,8 @@ pub struct Plugin {
     pub databases: Vec<String>,
     /// Whether it may list and undo the changes in the mounts that it writes to.
     pub history: bool,
+    /// Whether it may call the other tools, on the mounts and databases that it is granted.
+    pub call_tools: bool,
     /// Whether it may use the client's model.
     pub sample: bool,
     pub store: bool,
@@ -56,6 +58,7 @@ impl Plugin {
         Self {
             name: name.into(),
             history: matches!(source, Source::BuiltIn(_)),
+            call_tools: matches!(source, Source::BuiltIn(_)),
             sample: false,
             store: matches!(source, Source::BuiltIn(_)),
             source,

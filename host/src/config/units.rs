@@ -34,12 +34,13 @@ pub struct LimitOverrides {
 impl LimitOverrides {
     pub fn over(&self, base: Limits) -> Limits {
         Limits {
-            max_rows: self.max_rows.map_or(base.max_rows, |rows| rows.0),
+            max_rows: self.max_rows.map(|rows| rows.0).or(base.max_rows),
             max_chars: self.max_chars.map(|chars| chars.0).or(base.max_chars),
             page_bytes: self.page_size.map(|size| size.0).or(base.page_bytes),
             timeout: self.timeout.map_or(base.timeout, |timeout| timeout.0),
             max_memory: self.max_memory.map_or(base.max_memory, |size| size.0),
             max_write: self.max_write.map_or(base.max_write, |size| size.0),
+            ..base
         }
     }
 }
@@ -180,6 +181,9 @@ mod tests {
     fn an_override_changes_only_what_it_names() {
         let base = Limits { max_chars: Some(7), ..Limits::default() };
         let overrides: LimitOverrides = toml::from_str("max-rows = 3\npage-size = '2kB'").unwrap();
-        assert_eq!(overrides.over(base), Limits { max_rows: 3, page_bytes: Some(2000), ..base });
+        assert_eq!(
+            overrides.over(base),
+            Limits { max_rows: Some(3), page_bytes: Some(2000), ..base }
+        );
     }
 }

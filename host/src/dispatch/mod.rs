@@ -6,9 +6,12 @@ mod changes;
 mod coerce;
 mod picture;
 mod queue;
+mod rehearsal;
 mod reply;
 mod requests;
 mod run;
+mod script;
+mod whole;
 
 pub use queue::{Queue, Ticket};
 
@@ -17,9 +20,10 @@ use crate::catalog::{Item, Tool};
 use crate::history::History;
 use crate::mounts::{Denied, Report};
 use crate::sandbox::{
-    self, Answer, Answers, Content, ErrorKind, Event, Outcome, Questions, Request, Sandbox, Scope,
+    self, Answer, Answers, Content, ErrorKind, Event, Outcome, Questions, Request, Sandbox,
 };
 use crate::suggest;
+use script::Script;
 use serde_json::Value;
 use std::{path::PathBuf, sync::Arc};
 use tokio::sync::{Mutex, mpsc, watch};
@@ -54,8 +58,6 @@ pub struct Caller {
     pub ticket: Option<Ticket>,
     /// True while too many replies wait for the client to read them.
     pub is_backed_up: Option<watch::Receiver<bool>>,
-    /// For a call from inside another: the slot, deadline and changes that it shares.
-    pub scope: Option<Arc<Scope>>,
 }
 
 pub enum Error {
@@ -111,15 +113,17 @@ impl Dispatcher {
         tool: Option<&Tool>,
         request: Result<Request, String>,
         caller: Caller,
+        script: Option<Arc<Script>>,
     ) -> Result<Value, Error> {
         let audit = self.audit.as_ref().filter(|_| !caller.is_polling);
         audit.map_or(Ok(()), Audit::check).map_err(refused)?;
-        let (Outcome { mut answer, denied, questions }, report) = match request {
-            Ok(request) => self.run(item, request, caller, audit).await?,
+        let (Outcome { mut answer, mut denied, questions }, report) = match request {
+            Ok(request) => self.run(item, request, caller, script.as_ref(), audit).await?,
             Err(complaint) => {
                 (sandbox::Error::new(ErrorKind::Refused, complaint).into(), Report::default())
             }
         };
+        denied.extend(script.iter().flat_map(|script| script.take_notes()));
         if let Ok(Answer::Tool { content, .. }) = &mut answer {
             let notices = denied.iter().filter(|denied| denied.affects_answer);
             content.extend(notices.filter_map(|denied| {
@@ -149,6 +153,8 @@ impl Dispatcher {
                 denied: denied.into_iter().map(|denied| denied.message).collect(),
                 changed: &report.changed,
                 change: report.id,
+                id: script.as_ref().map(|script| &*script.id),
+                is_dry_run: script.as_ref().is_some_and(|script| script.is_dry_run),
                 ..record
             };
             let withheld = |reason| {

@@ -1,14 +1,15 @@
 //! Each kind of request: finds what it names in the offer, and checks its arguments.
 
-use super::{Caller, Dispatcher, Error};
+use super::{Caller, Dispatcher, Error, Script};
 use crate::catalog::{Item, Offer, Resource};
 use crate::sandbox::Request;
 use serde_json::{Map, Value, json};
+use std::sync::Arc;
 
 impl Dispatcher {
     pub async fn call_tool(
-        &self,
-        offer: &Offer,
+        self: &Arc<Self>,
+        offer: &Arc<Offer>,
         name: &str,
         arguments: Map<String, Value>,
         caller: Caller,
@@ -22,10 +23,14 @@ impl Dispatcher {
                 offer.tools.iter().map(|tool| &tool.item.name),
             ));
         };
-        let request = tool
-            .accept(arguments)
-            .map(|arguments| Request::Tool { name: tool.item.own_name.clone(), arguments });
-        self.dispatch(record, &tool.item, Some(tool), request, caller).await
+        let accepted = tool.accept(arguments);
+        let script = accepted
+            .as_ref()
+            .ok()
+            .and_then(|arguments| Script::new(self, offer, tool, arguments, &caller));
+        let request =
+            accepted.map(|arguments| Request::Tool { name: tool.item.own_name.clone(), arguments });
+        self.dispatch(record, &tool.item, Some(tool), request, caller, script).await
     }
 
     pub async fn read_resource(
@@ -45,7 +50,7 @@ impl Dispatcher {
         };
         let request =
             Request::Read { name: resource.item.own_name.clone(), uri: uri.into(), variables };
-        self.dispatch(record, &resource.item, None, Ok(request), caller).await
+        self.dispatch(record, &resource.item, None, Ok(request), caller, None).await
     }
 
     pub async fn page(
@@ -56,7 +61,7 @@ impl Dispatcher {
     ) -> Result<Value, Error> {
         let record = self.begin("resources/list", &caller, || json!({ "cursor": cursor }));
         let request = Request::Page { name: resource.item.own_name.clone(), cursor };
-        self.dispatch(record, &resource.item, None, Ok(request), caller).await
+        self.dispatch(record, &resource.item, None, Ok(request), caller, None).await
     }
 
     pub async fn get_prompt(
@@ -79,7 +84,7 @@ impl Dispatcher {
         let request = prompt
             .accept(arguments)
             .map(|arguments| Request::Prompt { name: prompt.item.own_name.clone(), arguments });
-        self.dispatch(record, &prompt.item, None, request, caller).await
+        self.dispatch(record, &prompt.item, None, request, caller, None).await
     }
 
     pub async fn complete(
@@ -101,6 +106,6 @@ impl Dispatcher {
         } else {
             Request::CompleteResource { name, argument, typed }
         };
-        self.dispatch(record, item, None, Ok(request), caller).await
+        self.dispatch(record, item, None, Ok(request), caller, None).await
     }
 }

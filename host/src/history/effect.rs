@@ -42,7 +42,7 @@ impl Effect {
         effect
     }
 
-    fn add(&mut self, Step { path, action }: &Step) {
+    pub fn add(&mut self, Step { path, action }: &Step) {
         let mut present = self.present.remove(path).unwrap_or_else(|| Present {
             kind: action.kind(),
             origin: Some(path.clone()),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 pub struct Access {
     pub(super) view: View,
+    /// It may write, or is a call of a script that may, so the versions that it reads are noted.
     pub(super) may_write: bool,
     pub(super) allowance: Arc<Allowance>,
     pub(super) changes: Arc<ChangeSet>,
@@ -45,8 +46,10 @@ pub enum Opened {
 
 impl Access {
     pub fn new(view: View, write_quota: u64, changes: Arc<ChangeSet>) -> Self {
-        let (allowance, (announced, denied)) = (Allowance::new(write_quota), Default::default());
-        Self { may_write: view.may_write(), view, allowance, changes, announced, denied }
+        let allowance = Allowance::new(write_quota, changes.shared_allowance.clone());
+        let (may_write, (announced, denied)) =
+            (view.may_write() || changes.is_script(), Default::default());
+        Self { may_write, view, allowance, changes, announced, denied }
     }
 
     /// For a call: it sees which mounts are there now, and nothing that a killed call left half done.
@@ -111,6 +114,9 @@ impl Access {
                 created => is_new = created.map(|()| true)?,
             }
             found = self.view.resolve_plain(found.path)?;
+            if found.stat.is_none() && self.changes.is_rehearsing() {
+                return Ok(Opened::File(self.stand_in(found, how.write)?.into()));
+            }
         }
         match found.visible()? {
             Kind::Directory if !how.changes() => return Ok(Opened::Directory(found.path)),

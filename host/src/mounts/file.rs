@@ -18,6 +18,8 @@ pub struct Allowance {
     written: AtomicU64,
     descriptors: AtomicU64,
     new_names: AtomicU64,
+    /// That of the script that made the call, which is charged too.
+    shared: Option<Arc<Allowance>>,
 }
 
 /// One of a call's descriptors, given back when dropped.
@@ -30,8 +32,15 @@ impl Drop for Slot {
 }
 
 impl Allowance {
-    pub fn new(quota: u64) -> Arc<Self> {
-        Arc::new(Self { quota, written: 0.into(), descriptors: 0.into(), new_names: 0.into() })
+    pub fn new(quota: u64, shared: Option<Arc<Self>>) -> Arc<Self> {
+        let (written, descriptors, new_names) = Default::default();
+        Arc::new(Self { quota, written, descriptors, new_names, shared })
+    }
+
+    /// For a script that starts again.
+    pub fn refill(&self) {
+        self.written.store(0, Relaxed);
+        self.new_names.store(0, Relaxed);
     }
 
     pub fn take_descriptor(self: &Arc<Self>) -> Result<Slot> {
@@ -40,11 +49,11 @@ impl Allowance {
     }
 
     pub fn count_new_name(&self) -> Result<()> {
-        spend(&self.new_names, 1, MAX_NEW_NAMES, TOO_MANY_NAMES)
+        spend(&self.shared.as_deref().unwrap_or(self).new_names, 1, MAX_NEW_NAMES, TOO_MANY_NAMES)
     }
 
     pub fn names_left(&self) -> usize {
-        (MAX_NEW_NAMES - self.new_names.load(Relaxed)) as usize
+        (MAX_NEW_NAMES - self.shared.as_deref().unwrap_or(self).new_names.load(Relaxed)) as usize
     }
 
     pub fn require_names(&self, count: usize) -> Result<()> {
@@ -52,7 +61,8 @@ impl Allowance {
     }
 
     pub fn charge(&self, bytes: u64) -> Result<()> {
-        spend(&self.written, bytes, self.quota, Denial::Quota(bytesize::ByteSize(self.quota)))
+        spend(&self.written, bytes, self.quota, Denial::Quota(bytesize::ByteSize(self.quota)))?;
+        self.shared.as_ref().map_or(Ok(()), |shared| shared.charge(bytes))
     }
 }
 
@@ -124,7 +134,7 @@ mod tests {
 
     #[test]
     fn each_allowance_reaches_its_limit_and_no_further() {
-        let allowance = Allowance::new(10);
+        let allowance = Allowance::new(10, None);
         assert!(allowance.charge(4).is_ok() && allowance.charge(6).is_ok());
         assert!(allowance.charge(1).is_err() && allowance.charge(u64::MAX).is_err());
 

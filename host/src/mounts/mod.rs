@@ -27,7 +27,7 @@ mod view;
 pub mod wasi;
 
 pub use access::Access;
-pub use changes::{ChangeSet, Confirm, Halt, Policy, Removal, Report, StagedFile};
+pub use changes::{ChangeSet, Confirm, Halt, Policy, Removal, Report, ScriptPolicy, StagedFile};
 pub use defaults::{DEFAULT_HIDE, DEFAULT_PROTECT};
 pub use denied::Denied;
 pub use error::{Denial, Error};

@@ -62,6 +62,15 @@ impl View {
         Self::of(&self.mounts, self.places.iter().flat_map(narrow))
     }
 
+    /// Only the places that `other` holds too, writable only where it is.
+    pub fn limited_to(&self, other: &Self) -> Self {
+        let places = self.places.iter().filter_map(|place| {
+            let (holder, _) = other.holder(&place.root)?;
+            Some(Place { writable: place.writable && holder.writable, ..place.clone() })
+        });
+        Self { mounts: self.mounts.clone(), places: places.collect() }
+    }
+
     /// A root in a missing mount is kept, so that the call is told what became of it.
     fn may_hold(&self, root: &str) -> bool {
         let is_missing =

@@ -14,6 +14,7 @@ wasmtime::component::bindgen!({
         "enclos:plugin/store.execute": async | trappable,
         "enclos:plugin/store.execute-many": async | trappable,
         "enclos:plugin/store.query": async | trappable,
+        "enclos:plugin/toolbox.call": async | trappable,
         default: trappable,
     },
     exports: { default: async },
@@ -27,7 +28,7 @@ wasmtime::component::bindgen!({
 
 pub use enclos::plugin::context::Level;
 pub use enclos::plugin::types::{Body, Content, Media, ResourceContents};
-pub use enclos::plugin::{client, context, database, files, history, store};
+pub use enclos::plugin::{client, context, database, files, history, store, toolbox};
 pub use exports::enclos::plugin::prompts::{Message, Role};
 pub use exports::enclos::plugin::{prompts, resources, tools};
 

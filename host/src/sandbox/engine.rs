@@ -27,7 +27,8 @@ pub fn new(max_calls: u32) -> Result<Engine> {
     config.max_wasm_stack(1 << 20);
     config.wasm_component_model_map(true).wasm_component_model_fixed_length_lists(true);
 
-    let pooled = Engine::new(config.clone().allocation_strategy(pool(max_calls)));
+    // Each call may be a script, with one call of its own running.
+    let pooled = Engine::new(config.clone().allocation_strategy(pool(2 * max_calls)));
     Ok(pooled.or_else(|error| {
         // The pool reserves terabytes of address space, which `ulimit -v` may forbid.
         tracing::warn!("calls will be slower, as instances cannot be pooled: {error:#}");

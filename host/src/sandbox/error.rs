@@ -7,6 +7,8 @@ use bytesize::ByteSize;
 use wasmtime::component::ResourceTableError;
 use wasmtime::{Trap, WasmBacktrace};
 
+pub const MAX_SCRIPT_CALLS: u32 = 10_000;
+
 #[derive(Debug, Clone)]
 pub struct Error {
     pub kind: ErrorKind,
@@ -48,6 +50,10 @@ pub struct OverMemory;
 #[error("plugins have no network")]
 pub struct NoNetwork;
 
+#[derive(Debug, thiserror::Error)]
+#[error("too many calls")]
+pub struct TooManyCalls;
+
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }
@@ -88,8 +94,14 @@ impl Error {
     fn over_limit(error: &wasmtime::Error, state: &State) -> Option<Self> {
         let message = if error.is::<OverMemory>() {
             let limit = ByteSize(state.grant.limits.max_memory);
+            let shared =
+                if state.grant.limits.is_for_script { ", less what the script holds" } else { "" };
             format!(
-                "The call was stopped at its memory limit of {limit} (--max-memory). Ask for less at a time."
+                "The call was stopped at its memory limit of {limit} (--max-memory{shared}). Ask for less at a time."
+            )
+        } else if error.is::<TooManyCalls>() {
+            format!(
+                "The script was stopped at its limit of {MAX_SCRIPT_CALLS} calls. Do the job in parts."
             )
         } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) {
             format!("The call was stopped at its limit of {MAX_HANDLES} open handles.")

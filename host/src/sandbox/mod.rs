@@ -12,15 +12,19 @@ mod printed;
 mod program;
 mod questions;
 mod schedule;
+mod scope;
 mod state;
+mod toolbox;
 
 pub use bindings::{Body, Content, Level, Media, Message, ResourceContents, Role};
 pub use cache::Cache;
 pub use code::Code;
 pub use error::{Error, ErrorKind};
-pub use limits::{Limits, MAX_REPLY_BYTES};
+pub use limits::{Limits, MAX_REPLY_BYTES, MAX_WHOLE_BYTES};
 pub use program::{Answer, Definitions, Program, Request};
 pub use questions::{APPROVE_FIELD, Answers, Dialogue, PLUGIN_KEY_PREFIX, Question, Questions};
+pub use scope::Scope;
+pub use toolbox::{Outer, Reach, Toolbox, Whole};
 
 use crate::database::{Database, store::Store};
 use crate::mounts::{ChangeSet, Denied, View};
@@ -29,9 +33,10 @@ use futures::FutureExt;
 use schedule::Scheduler;
 use state::State;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, OnceLock, atomic::AtomicBool};
-use std::time::{Duration, Instant};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use wasmtime::{Engine, component::Linker};
 
@@ -51,6 +56,8 @@ pub struct Grant {
     pub history: Option<View>,
     pub databases: Arc<[Arc<Database>]>,
     pub store: Option<StoreGrant>,
+    /// A tool that has this may call others, and is a script.
+    pub reach: Option<Reach>,
     pub settings: Arc<str>,
     pub limits: Limits,
     /// It never runs at the same time as another call that is exclusive.
@@ -66,6 +73,29 @@ pub struct StoreGrant {
     pub plugin_digest: Arc<str>,
 }
 
+impl Grant {
+    pub fn may_write(&self) -> bool {
+        self.view.may_write() || self.reach.as_ref().is_some_and(|reach| reach.may_write)
+    }
+
+    pub fn may_block(&self) -> bool {
+        let calls_may_block = self.reach.as_ref().is_some_and(|reach| reach.may_block);
+        self.view.may_block() || self.history.is_some() || self.store.is_some() || calls_may_block
+    }
+
+    /// `None` leaves the mounts whole.
+    pub fn within(mut self, roots: Option<&[PathBuf]>) -> Self {
+        if let Some(roots) = roots {
+            let reached = self.reach.as_mut().map(|reach| &mut reach.view);
+            for view in [Some(&mut self.view), self.history.as_mut(), reached].into_iter().flatten()
+            {
+                *view = view.within(roots);
+            }
+        }
+        self
+    }
+}
+
 /// One run of a plugin.
 #[derive(Clone)]
 pub struct Call {
@@ -74,21 +104,15 @@ pub struct Call {
     pub cancel: CancellationToken,
     pub events: Option<mpsc::Sender<Event>>,
     pub dialogue: Dialogue,
+    pub toolbox: Option<Arc<dyn Toolbox>>,
 }
 
 impl Call {
     /// With no client to tell or to ask.
     pub fn unattended(grant: Grant, request: Request) -> Self {
-        let (cancel, events, dialogue) = Default::default();
-        Self { request, grant, cancel, events, dialogue }
+        let (cancel, events, dialogue, toolbox) = Default::default();
+        Self { request, grant, cancel, events, dialogue, toolbox }
     }
-}
-
-/// What all the runs behind one request share: a replay, and any call made from inside another.
-pub struct Scope {
-    pub deadline: Instant,
-    pub changes: Arc<ChangeSet>,
-    _slot: Option<OwnedSemaphorePermit>,
 }
 
 pub enum Event {
@@ -151,26 +175,22 @@ impl Sandbox {
 
     /// Waits for one of the `--max-calls` slots. The time limit starts when it has one.
     pub async fn admit(&self, limits: &Limits, changes: ChangeSet) -> Arc<Scope> {
-        let _slot = self.slots.clone().acquire_owned().await.ok();
-        Arc::new(Scope {
-            deadline: Instant::now() + limits.timeout,
-            changes: changes.into(),
-            _slot,
-        })
+        let slot = self.slots.clone().acquire_owned().await.ok();
+        Arc::new(Scope::new(limits.timeout, changes, slot))
     }
 
     pub async fn run(&self, scope: &Arc<Scope>, program: Arc<Program>, call: Call) -> Outcome {
-        let Call { request, grant, cancel, events, dialogue } = call;
-        let (limits, may_write) = (grant.limits, grant.view.may_write());
-        let may_block = grant.view.may_block() || grant.history.is_some() || grant.store.is_some();
-        let (changes, slow) = (&scope.changes, Arc::new(AtomicBool::new(false)));
-        let (engine, own_scope, own_slow) = (self.engine.clone(), scope.clone(), slow.clone());
+        let Call { request, grant, cancel, events, dialogue, toolbox } = call;
+        let (limits, may_write, may_block) = (grant.limits, grant.may_write(), grant.may_block());
+        let (changes, is_script) = (&scope.changes, toolbox.is_some());
+        let (engine, own_scope) = (self.engine.clone(), scope.clone());
         // Dropping `stop` stops the call, also if this future is dropped.
         let (stop, stopped) = oneshot::channel::<()>();
 
         let call = Box::pin(async move {
-            let state = State::new(grant, own_scope.clone(), events, dialogue);
-            let mut store = state.into_store(&engine, own_slow);
+            let mut state = State::new(grant, own_scope.clone(), events, dialogue);
+            state.toolbox = toolbox;
+            let mut store = state.into_store(&engine);
             let answer = tokio::select! {
                 biased;
                 _ = stopped => Err(Error::cancelled()),
@@ -190,13 +210,13 @@ impl Sandbox {
             }
             outcome
         });
-        let mut running = std::pin::pin!(self.scheduler.run(call, &slow, may_block));
+        let mut running = std::pin::pin!(self.scheduler.run(call, &scope.is_slow, may_block));
 
         let error = tokio::select! {
             biased;
             outcome = &mut running => return outcome.unwrap_or_else(|| Error::in_host().into()),
             () = cancel.cancelled() => Error::cancelled(),
-            () = tokio::time::sleep_until(scope.deadline.into()) => Error::timed_out(&limits),
+            () = scope.expired() => Error::timed_out(&limits),
             () = changes.halted(), if may_write => Error::cancelled(),
         };
         let mut last_words = None;
@@ -204,7 +224,8 @@ impl Sandbox {
             changes.close();
         }
         // The reply must tell what really happened, so it waits for a change that is landing.
-        if changes.has_begun() {
+        // A script that is stopped has failed, and taking its changes back does that waiting.
+        if changes.has_begun() && !is_script {
             let landing = changes.clone();
             let _ = tokio::task::spawn_blocking(move || landing.wait()).await;
             last_words = tokio::time::timeout(ANSWER_GRACE, &mut running).await.ok();
@@ -214,7 +235,11 @@ impl Sandbox {
             last_words = tokio::time::timeout(STOP_GRACE, running).await.ok();
         }
         match last_words.flatten() {
-            Some(finished @ Outcome { answer: Ok(_), .. }) if !changes.was_too_late() => finished,
+            Some(finished @ Outcome { answer: Ok(_), .. })
+                if !changes.was_too_late() && !is_script =>
+            {
+                finished
+            }
             Some(Outcome { denied, .. }) => Outcome { denied, ..error.into() },
             None => error.into(),
         }

@@ -2,11 +2,11 @@
 
 use super::error::OverMemory;
 use super::printed::Printed;
-use super::{Answer, Dialogue, Error, Event, Grant, Outcome, Scope};
+use super::{Answer, Dialogue, Error, Event, Grant, Outcome, Scope, Toolbox};
 use crate::database::{Value, store};
 use crate::mounts::Access;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 use tokio::sync::mpsc;
 use wasmtime::component::ResourceTable;
@@ -33,6 +33,9 @@ pub struct State {
     /// Opened at its first use.
     pub store: Option<store::Connection>,
     pub on_crash: Option<(String, Vec<Value>)>,
+    /// Only a script has one.
+    pub toolbox: Option<Arc<dyn Toolbox>>,
+    pub calls_made: u32,
     wasi: WasiCtx,
     memory_used: u64,
 }
@@ -61,7 +64,7 @@ impl State {
             access: Access::begin(&grant.view, grant.limits.max_write, scope.changes.clone())
                 .into(),
             grant,
-            deadline: scope.deadline,
+            deadline: scope.deadline(),
             scope,
             dialogue,
             table,
@@ -72,20 +75,21 @@ impl State {
             has_queried_database: false,
             store: None,
             on_crash: None,
+            toolbox: None,
+            calls_made: 0,
             wasi: wasi.build(),
             memory_used: 0,
         }
     }
 
-    /// `slow` is set once the guest has computed for a whole tick.
-    pub fn into_store(self, engine: &Engine, slow: Arc<AtomicBool>) -> Store<Self> {
+    pub fn into_store(self, engine: &Engine) -> Store<Self> {
         let mut store = Store::new(engine, self);
         store.limiter(|state| state);
         store.set_hostcall_fuel(MAX_BYTES_PER_HOST_CALL);
         store.set_max_component_handles(MAX_HANDLES);
         // Yielding is what lets the call be moved to another thread, or dropped.
-        store.epoch_deadline_callback(move |_| {
-            slow.store(true, Ordering::SeqCst);
+        store.epoch_deadline_callback(|store| {
+            store.data().scope.is_slow.store(true, Ordering::SeqCst);
             Ok(UpdateDeadline::Yield(1))
         });
         // The first tick may be just about to come.
@@ -101,6 +105,10 @@ impl State {
         self.printed.flush();
         let questions = std::mem::take(&mut self.dialogue.unanswered);
         Outcome { answer, denied: self.access.take_denied(), questions }
+    }
+
+    pub fn memory_left(&self) -> u64 {
+        self.grant.limits.max_memory.saturating_sub(self.memory_used)
     }
 
     /// The limit is on the sum, since a component can have several memories and tables.

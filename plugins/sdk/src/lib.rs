@@ -36,6 +36,7 @@ mod schema;
 pub mod store;
 #[cfg(not(target_family = "wasm"))]
 pub mod testing;
+pub mod toolbox;
 
 pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 pub use reply::{
@@ -50,7 +51,7 @@ pub use {schemars, serde, serde_json};
 ///
 /// | Option | Meaning |
 /// | --- | --- |
-/// | `needs = "read, write, database"` | what a call gets; by default, nothing. Also `history`, `store`, `ask` and `sample` |
+/// | `needs = "read, write, database"` | what a call gets; by default, nothing. Also `history`, `store`, `tools`, `ask` and `sample` |
 /// | `wants = "…"` | like `needs`, but the tool is listed without them |
 /// | `takes_turns` | never runs at the same time as another tool that says so |
 /// | `idempotent`, `additive` | hints for a tool that writes: repeating is harmless; it destroys nothing |

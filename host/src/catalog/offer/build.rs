@@ -47,6 +47,7 @@ impl Offer {
             }
         }
         configured.iter().try_for_each(|plugin| builder.add_tools(plugin, true))?;
+        builder.offer.complete_scripts();
         Ok(Self { plugins, ..builder.offer })
     }
 }
@@ -100,6 +101,13 @@ impl Builder<'_> {
             let made = make(&plugin.config).and_then(|tool| {
                 if !is_newer || is_named {
                     return Ok(tool);
+                }
+                if tool.item.grant.reach.is_some() {
+                    let is_listed =
+                        plugin.config.origin.is_some() || newer_tools::admits_script(&self.offer);
+                    return is_listed
+                        .then_some(tool)
+                        .ok_or_else(|| Omission::Withheld(newer_tools::SCRIPT_REASON.into()));
                 }
                 let Declared { needs, wants } = definitions::parse(definition)?;
                 let narrowed = newer_tools::narrow(&plugin.config, needs.union(wants), &self.offer);
@@ -288,6 +296,7 @@ impl Builder<'_> {
                 needs.history && grant.history.is_none(),
                 "a writable mount, and `history = true` unless it is built in",
             ),
+            (needs.tools && grant.reach.is_none(), "the other tools (`call-tools = true`)"),
             (needs.sample && !grant.may_sample, "the client's model (`sample = true`)"),
             (needs.store && grant.store.is_none(), "the store (`store = true`)"),
         ];

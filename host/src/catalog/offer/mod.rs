@@ -2,13 +2,14 @@
 
 mod build;
 mod newer_tools;
+mod scripts;
 
 use super::schema::Schema;
 use super::template::Template;
 use super::{Catalog, Needs, Plugin, definitions::PromptArgument};
 use crate::config::{self, Config};
 use crate::mounts::{Mount, View};
-use crate::sandbox::Grant;
+use crate::sandbox::{Grant, Reach};
 use anyhow::Result;
 use serde_json::{Map, Value};
 use std::sync::Arc;
@@ -63,7 +64,9 @@ pub struct LeftOut {
 
 impl Item {
     pub fn uses_files(&self) -> bool {
-        !self.grant.view.places().is_empty() || self.grant.history.is_some()
+        let reached = self.grant.reach.iter().map(|reach| &reach.view);
+        let mut views = reached.chain([&self.grant.view]);
+        views.any(|view| !view.places().is_empty()) || self.grant.history.is_some()
     }
 }
 
@@ -149,7 +152,14 @@ impl Catalog {
         let databases = self.databases.iter().filter(|database| {
             needs.database && plugin.databases.iter().any(|name| name == database.name())
         });
+        // `scripts.rs` completes it, once the other tools are known.
+        let reach = (needs.tools && plugin.call_tools).then(|| {
+            let all = Needs { read: true, write: true, database: true, ..Needs::default() };
+            let Grant { view, databases, .. } = self.grant(plugin, all);
+            Reach { view, databases, may_write: false, may_block: false }
+        });
         Grant {
+            reach,
             plugin: plugin.name.as_str().into(),
             view,
             history,

@@ -34,6 +34,17 @@ const FIRST_RELEASE: [&str; 22] = [
 pub const REASON: &str = "it may read only where read_text_file may, write only where write_file may and \
     query only where read_query may; name it in --tools to lift that";
 
+pub const SCRIPT_REASON: &str = "it goes with read_text_file, write_file or read_query, and none is \
+    listed; name it in --tools to lift that";
+
+/// A script can only call the listed tools, each under its own grant, so there is nothing in it to
+/// narrow. But a set-up that has none of the general tools does not gain it unasked.
+pub fn admits_script(offer: &Offer) -> bool {
+    let general = ["read_text_file", "write_file", "read_query"];
+    let mut items = offer.tools.iter().map(|tool| &tool.item);
+    items.any(|item| item.plugin.is_built_in() && general.contains(&&*item.own_name))
+}
+
 pub fn is_newer(built_in_tool: &str) -> bool {
     !FIRST_RELEASE.contains(&built_in_tool)
 }

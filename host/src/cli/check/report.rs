@@ -63,7 +63,7 @@ pub struct Reach<'a> {
     pub read: Vec<&'a str>,
     pub write: Vec<&'a str>,
     pub databases: Vec<&'a str>,
-    /// Of `history`, `ask`, `sample` and `store`.
+    /// Of `history`, `ask`, `sample`, `store` and `tools`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<&'a str>,
 }
@@ -127,7 +127,7 @@ pub struct Limits {
 impl From<sandbox::Limits> for Limits {
     fn from(limits: sandbox::Limits) -> Self {
         Self {
-            max_rows: limits.max_rows,
+            max_rows: limits.max_rows(),
             max_chars: limits.max_chars(),
             page_size: limits.page_bytes(),
             timeout_ms: limits.timeout.as_millis() as u64,
@@ -148,6 +148,7 @@ impl<'a> Reach<'a> {
             databases: item.grant.databases.iter().map(|database| database.name()).collect(),
             also: [
                 ("history", item.grant.history.is_some()),
+                ("tools", item.grant.reach.is_some()),
                 ("ask", item.grant.may_ask),
                 ("sample", item.grant.may_sample),
                 ("store", item.grant.store.is_some()),

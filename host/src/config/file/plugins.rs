@@ -133,6 +133,7 @@ impl File {
                 .collect::<Result<_>>()?;
         }
         plugin.history = table.history.unwrap_or(plugin.history);
+        plugin.call_tools = table.call_tools.unwrap_or(plugin.call_tools);
         plugin.sample = table.sample;
         plugin.store = table.store.unwrap_or(plugin.store);
         plugin.filter = self.filter(&table.tools, &table.deny_tools)?;

@@ -89,6 +89,7 @@ pub struct Plugin {
     pub history: Option<bool>,
     pub sample: bool,
     pub store: Option<bool>,
+    pub call_tools: Option<bool>,
     pub limits: LimitOverrides,
     pub settings: toml::Table,
 }

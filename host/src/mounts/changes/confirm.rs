@@ -3,7 +3,7 @@
 use super::gate::{Change, Gate, Mode};
 use super::{Halt, plan::Plan};
 use crate::history::{Changed, Effect};
-use crate::mounts::error::Result;
+use crate::mounts::{Access, error::Result};
 use crate::os::fs::{self as os, Kind, Stat};
 use crate::text::{self, one_line};
 use sha2::{Digest, Sha256};
@@ -20,6 +20,12 @@ pub struct Confirm {
     pub answers: BTreeMap<String, bool>,
 }
 
+impl Confirm {
+    pub(super) fn has_yes(&self) -> bool {
+        !self.answers.is_empty() && self.answers.values().all(|is_yes| *is_yes)
+    }
+}
+
 /// What the person is asked to allow.
 #[derive(Default)]
 pub struct Proposal {
@@ -28,6 +34,8 @@ pub struct Proposal {
     pub contents: Option<(Vec<u8>, Vec<u8>)>,
     /// A yes holds only while the file that would be lost is still this one.
     pub losing: Option<Stat>,
+    /// They are from a rehearsal that ended early.
+    pub is_partial: bool,
 }
 
 impl Proposal {
@@ -41,6 +49,14 @@ impl Proposal {
 pub fn whole(file: &File) -> Option<Vec<u8>> {
     let size = usize::try_from(Stat::of(file).ok()?.size).ok()?;
     os::read_at(file, 0, (size <= MAX_COMPARED_BYTES).then_some(size)?).ok()
+}
+
+impl Access {
+    /// Halts a script that has been rehearsed, with one question about all that it would change.
+    pub fn confirm_rehearsed(&self, changed: Vec<Changed>, is_partial: bool) {
+        let _ =
+            self.gate_even_if_closed().ask(Proposal { changed, is_partial, ..Proposal::default() });
+    }
 }
 
 impl Gate<'_> {
@@ -59,17 +75,27 @@ impl Gate<'_> {
                 _ => (None, true),
             };
             let losing = plan.present.filter(|stat| loses && stat.kind == Kind::File);
-            Proposal { changed: Effect::of(&plan.steps).changed(), contents, losing }
+            Proposal {
+                changed: Effect::of(&plan.steps).changed(),
+                contents,
+                losing,
+                is_partial: false,
+            }
         })
     }
 
     /// A change of many parts calls this first, so that the question names them all.
     pub fn confirm(&mut self, propose: impl FnOnce() -> Proposal) -> Result<()> {
-        let Some(confirm) = &self.access.changes.policy.confirm else { return Ok(()) };
-        if self.state.is_approved || self.mode == Mode::RollingBack {
+        let changes = &self.access.changes;
+        let is_moot = changes.policy.confirm.is_none() || changes.is_rehearsing;
+        if is_moot || self.state.is_approved || self.mode == Mode::RollingBack {
             return Ok(());
         }
-        let proposal = propose();
+        self.ask(propose())
+    }
+
+    fn ask(&mut self, proposal: Proposal) -> Result<()> {
+        let Some(confirm) = &self.access.changes.policy.confirm else { return Ok(()) };
         let Some(first) = proposal.changed.first() else { return Ok(()) };
         let version = proposal.losing.map(|stat| (&first.path, stat.size, stat.modified));
         let digest = Sha256::digest(format!("{version:?}"));
@@ -93,13 +119,16 @@ impl Gate<'_> {
         Err(self.halt(halt))
     }
 
-    fn word(&self, Proposal { changed, contents, .. }: &Proposal) -> String {
+    fn word(&self, Proposal { changed, contents, is_partial, .. }: &Proposal) -> String {
         let mut message = format!("Allow {} to change files?\n", self.access.changes.policy.tool);
         for line in changed.iter().take(MAX_LISTED_PATHS) {
             message += &format!("\n- {}", infinitive(line));
         }
         if let Some(more @ 1..) = changed.len().checked_sub(MAX_LISTED_PATHS) {
             message += &format!("\n- and {more} more");
+        }
+        if *is_partial {
+            message += "\n- and perhaps more: a dry run could not follow the script to its end";
         }
         let diff = contents.as_ref().and_then(|(old, new)| text::diff(old, new, MAX_DIFF_LINES));
         if let Some(diff) = diff.filter(|diff| !diff.is_empty()) {

@@ -80,6 +80,9 @@ impl Gate<'_> {
             let mode = mode | 0o700;
             return self.apply(Change::MakeDirectory { path: destination, mode, attributes: None });
         }
+        if self.access.changes.is_rehearsing() {
+            return self.apply(Change::Create { path: destination });
+        }
         let original = self.view.resolve_plain(source.clone())?.open()?;
         if Stat::of(&original)?.id != stat.id {
             return Err(Error::Conflict);

@@ -18,6 +18,8 @@ pub struct Report {
     pub id: Option<u64>,
     /// Why the call must not count as a success, if it must not.
     pub error: Option<String>,
+    /// For a script that failed: how many changes were taken back, or why none was.
+    pub rollback: Option<std::result::Result<usize, String>>,
 }
 
 impl Access {
@@ -26,21 +28,34 @@ impl Access {
         self.changes.close();
         let mut gate = self.gate_even_if_closed();
         // A file that a full disk has cut short is of use to nobody.
-        if has_failed && gate.state.is_torn {
+        let (is_torn, mut rollback, mut error) = (gate.state.is_torn, None, None);
+        if self.changes.is_script() && (has_failed || is_torn) {
+            rollback = Some(gate.roll_back_script().map_err(|error| error.to_string()));
+            error = is_torn.then(|| "One of the script's writes failed midway.".into());
+        } else if has_failed && is_torn {
             gate.roll_back(0);
         }
-        let error = gate.make_durable().err().map(|error| {
+        if let Err(cause) = gate.make_durable() {
             gate.roll_back(0);
-            format!("The call's changes could not be put safely on disk: {error}.")
-        });
+            error = Some(format!("The call's changes could not be put safely on disk: {cause}."));
+        }
         let changed = Effect::of(&gate.state.steps).changed();
         let id = gate.state.journal.take().and_then(Journal::close);
         *gate.state = Default::default();
-        Report { changed, id, error }
+        Report { changed, id, error, rollback }
     }
 }
 
 impl Gate<'_> {
+    /// Like an undo, it takes back nothing if that would lose what somebody else has done since.
+    fn roll_back_script(&mut self) -> Result<usize> {
+        let effect = Effect::of(&self.state.steps);
+        let own = self.fingerprints(&effect);
+        self.view.require_unchanged(&effect, |found| own.contains_key(&found.path))?;
+        self.roll_back(0);
+        Ok(effect.changed().len())
+    }
+
     fn make_durable(&mut self) -> Result<()> {
         let effect = Effect::of(&self.state.steps);
         let files = effect.present.iter().filter(|(_, present)| {

@@ -102,6 +102,9 @@ impl Access {
 impl Gate<'_> {
     /// The change is made whole, or not at all. Only a write in place can fail midway.
     pub fn apply(&mut self, mut change: Change) -> Result<()> {
+        if self.access.changes.is_rehearsing {
+            return self.rehearse(&change);
+        }
         let mut waiting_since = None;
         loop {
             match self.attempt(&mut change) {
@@ -151,6 +154,9 @@ impl Gate<'_> {
 
     pub fn require_open(&self) -> Result<()> {
         let changes = &self.access.changes;
+        if self.state.undone.is_some() {
+            return Err(Error::Other("a call that has undone a change can make no other".into()));
+        }
         if changes.is_closed.load(SeqCst) {
             changes.was_too_late.store(true, SeqCst);
             return Err(Error::Stopped);

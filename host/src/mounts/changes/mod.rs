@@ -12,6 +12,7 @@ mod moves;
 mod operations;
 mod plan;
 mod recover;
+mod rehearse;
 mod revert;
 mod save;
 mod staged;
@@ -24,6 +25,7 @@ pub use in_place::Writers;
 pub use operations::Removal;
 pub use staged::{NAME_PREFIX, StagedFile};
 
+use super::file::Allowance;
 use crate::history::{Entry, History, Journal, Step};
 use crate::os::fs::FileId;
 use parking_lot::Mutex;
@@ -40,12 +42,25 @@ pub struct Policy {
     pub confirm: Option<Confirm>,
     pub tool: String,
     pub client: Option<Arc<str>>,
+    /// `None` unless the call is a script that may write.
+    pub script: Option<ScriptPolicy>,
+}
+
+/// A script's changes are taken back if it fails, with a history or without.
+#[derive(Clone, Copy)]
+pub struct ScriptPolicy {
+    /// For all its calls together.
+    pub max_write: u64,
+    pub is_dry_run: bool,
 }
 
 /// All that one call changes.
 #[derive(Default)]
 pub struct ChangeSet {
     policy: Policy,
+    pub(super) shared_allowance: Option<Arc<Allowance>>,
+    /// Changes are judged and noted, and none is made.
+    is_rehearsing: bool,
     /// Held for as long as a change is landing.
     state: Mutex<State>,
     /// Set as the first change starts to land.
@@ -75,6 +90,9 @@ struct State {
     /// What they take of the host's memory.
     steps_bytes: usize,
     journal: Option<Journal>,
+    /// Without a history, a nameless file holds what a script would need to take its changes back.
+    saved: Option<StagedFile>,
+    rehearsed: rehearse::Rehearsed,
     undoes: Option<u64>,
     undone: Option<Entry>,
     is_approved: bool,
@@ -92,7 +110,25 @@ struct State {
 
 impl ChangeSet {
     pub fn new(policy: Policy) -> Self {
-        Self { policy, ..Self::default() }
+        // The person is asked once about a script, and a rehearsal finds what to ask.
+        let is_approved =
+            policy.script.is_some() && policy.confirm.as_ref().is_some_and(Confirm::has_yes);
+        let must_ask = policy.confirm.is_some() && !is_approved;
+        Self {
+            shared_allowance: policy.script.map(|script| Allowance::new(script.max_write, None)),
+            is_rehearsing: policy.script.is_some_and(|script| script.is_dry_run || must_ask),
+            state: Mutex::new(State { is_approved, ..State::default() }),
+            policy,
+            ..Self::default()
+        }
+    }
+
+    pub fn is_script(&self) -> bool {
+        self.policy.script.is_some()
+    }
+
+    pub fn is_rehearsing(&self) -> bool {
+        self.is_rehearsing
     }
 
     pub fn history(&self) -> Option<&Arc<History>> {
@@ -134,7 +170,9 @@ impl ChangeSet {
     /// Gives the reason for a halt, and lets the call run again.
     pub fn take_halt(&self) -> Option<Halt> {
         let halt = self.is_halted().then(|| self.halt.send_replace(None))??;
-        self.state.lock().seen.clear();
+        let mut state = self.state.lock();
+        (state.seen, state.rehearsed) = Default::default();
+        self.shared_allowance.iter().for_each(|allowance| allowance.refill());
         Some(halt)
     }
 }

@@ -103,7 +103,9 @@ impl Access {
     }
 
     pub fn commit(&self, mut file: StagedFile, overwrite: bool) -> Result<()> {
-        file.handle().sync_all()?;
+        if !self.changes.is_rehearsing() {
+            file.handle().sync_all()?;
+        }
         let (mut gate, parents) = (self.gate()?, std::mem::take(&mut file.missing_parents));
         if !parents.is_empty() {
             gate.confirm(|| Proposal {
@@ -133,6 +135,9 @@ impl Access {
             match is_new.then(|| gate.apply(Change::Create { path: &path })) {
                 None | Some(Err(Error::Os(os::Error::EXISTS))) => {}
                 Some(created) => created?,
+            }
+            if is_new && self.changes.is_rehearsing() {
+                return self.allowance.charge(bytes.len() as u64);
             }
             let file = gate.open_for_writing(&path)?;
             gate.apply(Change::Write { file: &file, offset: None, bytes })

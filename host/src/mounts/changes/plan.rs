@@ -4,7 +4,7 @@ use super::gate::{Change, Gate, Mode};
 use super::{Removal, staged, tree};
 use crate::history::{Action, Fingerprint, Node, Step};
 use crate::mounts::error::Result;
-use crate::mounts::{Denial, Error, resolve::Resolved};
+use crate::mounts::{Denial, Error, paths, resolve::Resolved};
 use crate::os::fs::{self as os, Kind, Stat};
 
 #[derive(Default)]
@@ -115,8 +115,13 @@ impl<'a> Gate<'a> {
     /// Of a file, a link or an empty directory.
     pub fn single_removal(&self, found: &Resolved) -> Result<Step> {
         let stat = found.existing()?;
+        let is_gone = |name: &std::ffi::OsStr| {
+            self.state.rehearsed.has_vacated(&paths::join(&found.path, &name.to_string_lossy()))
+        };
         if stat.kind == Kind::Directory
-            && found.parent.list(found.name()).is_ok_and(|mut entries| entries.next().is_some())
+            && found.parent.list(found.name()).is_ok_and(|mut entries| {
+                entries.any(|entry| !entry.is_ok_and(|(name, _)| is_gone(&name)))
+            })
         {
             return Err(os::Error::NOT_EMPTY.into());
         }
@@ -126,7 +131,8 @@ impl<'a> Gate<'a> {
 
     fn removal(&self, path: String, stat: &Stat, target: Option<String>) -> Result<Step> {
         let can_come_back = matches!(stat.kind, Kind::File | Kind::Directory | Kind::Symlink);
-        if !can_come_back && self.access.changes.policy.history.is_some() {
+        let changes = &self.access.changes;
+        if !can_come_back && (changes.history().is_some() || changes.is_script()) {
             return Err(Error::Other(format!(
                 "{path} is a FIFO, a socket or a device, which the history could not bring back"
             )));

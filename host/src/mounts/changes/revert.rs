@@ -9,8 +9,8 @@ use crate::os::fs::{self as os, Kind};
 use std::fs::File;
 use std::io::{self, Take};
 
-/// Opens the saved bytes of a step's `before`.
-pub type Contents = io::Result<Take<File>>;
+/// The saved bytes of a step's `before`; `None` if it had none to save.
+pub type Contents = io::Result<Option<Take<File>>>;
 
 impl Gate<'_> {
     /// Takes back this call's own steps from `start` on, and their record with them. What cannot be
@@ -21,9 +21,8 @@ impl Gate<'_> {
         }
         let mode = std::mem::replace(&mut self.mode, Mode::RollingBack);
         while let Some(step) = self.state.steps.get(start..).and_then(<[_]>::last).cloned() {
-            let saved = self.state.journal.as_ref().zip(step.action.before());
-            let contents = saved.map(|(journal, before)| journal.contents(before));
-            let contents = contents.unwrap_or_else(|| Err(io::Error::other("there is no history")));
+            let contents = step.action.before().map(|before| self.saved_contents(before));
+            let contents = contents.unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()));
             let index = self.state.steps.len() - 1;
             self.state.written.retain(|_, written| written.step < index);
             if let Err(error) = self.revert(&step, contents, false) {
@@ -77,12 +76,12 @@ impl Gate<'_> {
         contents: Contents,
         overwrite: bool,
     ) -> Result<()> {
-        let mut contents = contents.map_err(|error| unsaved(path, &error))?;
+        let contents = contents.map_err(|error| unsaved(path, &error))?;
         self.make_parents(path)?;
         let found = self.resolve(path, false)?;
         found.changeable(Kind::File)?;
         let mut file = StagedFile::new(self.access, found.parent.clone(), path.into(), 0o600)?;
-        io::copy(&mut contents, &mut file.handle())?;
+        contents.map(|mut contents| io::copy(&mut contents, &mut file.handle())).transpose()?;
         // Only root can give a file back to another owner, and the contents matter more.
         let _ = node.attributes.apply(file.handle());
         let _ = os::set_times(file.handle(), node.attributes.times());
@@ -125,7 +124,11 @@ impl Gate<'_> {
         }
         let (file, mut contents) =
             (self.open_for_writing(path)?, contents.map_err(|error| unsaved(path, &error))?);
-        self.apply(Change::Overwrite { file: &file, from: node.from, contents: &mut contents })?;
+        let contents: &mut dyn io::Read = match &mut contents {
+            Some(saved) => saved,
+            None => &mut io::empty(),
+        };
+        self.apply(Change::Overwrite { file: &file, from: node.from, contents })?;
         // Only its owner can set a file's times.
         let _ = self.restore_times(path, node);
         Ok(())

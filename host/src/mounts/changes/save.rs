@@ -1,11 +1,13 @@
 //! Records a change's steps, and saves what they would destroy, before it lands.
 
 use super::gate::{Gate, Mode};
-use super::plan::Plan;
-use crate::history::{self, Action, Journal, Node, Original, Step};
+use super::{StagedFile, plan::Plan, revert::Contents};
+use crate::history::{self, Action, Journal, Node, Original, Saved, Step};
 use crate::mounts::error::Result;
-use crate::mounts::{Denial, Error, View};
-use crate::os::fs::{Attributes, Kind, Stat};
+use crate::mounts::{Access, Denial, Error, View};
+use crate::os::fs::{Attributes, Directory, Kind, Stat};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 
 /// What the steps of one call may take of the host's memory.
 const MAX_STEPS_BYTES: usize = 128 << 20;
@@ -39,14 +41,15 @@ impl Gate<'_> {
                 return Err(Unsaved::Mount(Denial::TooMany("make about 300,000 changes").into()));
             }
             if let Some(journal) = &mut state.journal {
-                let (is_in_place, mut pending) = (step.action.is_in_place(), Vec::new());
-                if let Action::Replace { before, .. }
-                | Action::Write { before }
-                | Action::Remove { before } = &mut step.action
-                {
-                    save_node(self.view, &step.path, before, is_in_place, journal, &mut pending)?;
-                }
+                let mut pending = Vec::new();
+                save_lost(self.view, &mut step, |node, original, _| {
+                    Ok(journal.save(node, original, &mut pending)?)
+                })?;
                 journal.record(&step, pending)?;
+            } else if policy.script.is_some() {
+                save_lost(self.view, &mut step, |node, original, directory| {
+                    Ok(set_aside(self.access, &mut state.saved, directory, node, original.file)?)
+                })?;
             }
             state.steps_bytes += weight(&step);
             state.steps.push(step);
@@ -56,6 +59,20 @@ impl Gate<'_> {
             state.journal.as_mut().map(Journal::sync).transpose()?;
         }
         Ok(())
+    }
+
+    /// The bytes that were saved for one of this call's own steps.
+    pub fn saved_contents(&self, node: &Node) -> Contents {
+        match (&self.state.journal, &self.state.saved, node.saved) {
+            (Some(journal), ..) => journal.contents(node).map(Some),
+            (None, Some(saved), Some(Saved::Inline(offset))) => {
+                let mut file = saved.handle().try_clone()?;
+                file.seek(SeekFrom::Start(offset))?;
+                Ok(Some(file.take(node.size - node.from)))
+            }
+            _ if node.from >= node.size && self.access.changes.is_script() => Ok(None),
+            _ => Err(io::Error::other("there is no history")),
+        }
     }
 
     /// Drops the record of all but the first `kept` steps.
@@ -88,14 +105,43 @@ fn weight(step: &Step) -> usize {
     size_of::<Step>() + step.paths().map(str::len).chain(extended.map(Vec::len)).sum::<usize>()
 }
 
-fn save_node(
-    view: &View,
-    path: &str,
+/// Adds to the one file that holds all that a script without a history has destroyed.
+fn set_aside(
+    access: &Access,
+    saved: &mut Option<StagedFile>,
+    directory: &Directory,
     node: &mut Node,
-    is_in_place: bool,
-    journal: &mut Journal,
-    pending: &mut Vec<u8>,
+    mut original: &File,
+) -> Result<()> {
+    let mut copy = match saved {
+        Some(file) => file.handle(),
+        None => {
+            saved.insert(StagedFile::new(access, directory.clone(), String::new(), 0o600)?).handle()
+        }
+    };
+    node.saved = Some(Saved::Inline(copy.seek(SeekFrom::End(0))?));
+    original.seek(SeekFrom::Start(node.from))?;
+    let length = node.size - node.from;
+    if io::copy(&mut original.take(length), &mut copy)? < length {
+        Err(Error::Busy)
+    } else {
+        Ok(())
+    }
+}
+
+/// Notes the attributes of what `step` destroys, and has `keep` save its bytes.
+fn save_lost(
+    view: &View,
+    step: &mut Step,
+    keep: impl FnOnce(&mut Node, Original, &Directory) -> std::result::Result<(), Unsaved>,
 ) -> std::result::Result<(), Unsaved> {
+    let (path, is_in_place) = (&*step.path, step.action.is_in_place());
+    let (Action::Replace { before: node, .. }
+    | Action::Write { before: node }
+    | Action::Remove { before: node }) = &mut step.action
+    else {
+        return Ok(());
+    };
     let has_bytes = node.kind == Kind::File && node.from < node.size;
     if node.kind == Kind::Symlink || (is_in_place && !has_bytes) {
         return Ok(());
@@ -116,7 +162,7 @@ fn save_node(
         // A hard link is no copy of a file that is still written by another name or a handle.
         let is_final = !is_in_place && stat.links == 1 && !view.mounts.writers.has(stat.id);
         let linkable = is_final.then(|| (&found.parent, found.name()));
-        journal.save(node, Original { file: &file, linkable }, pending)?;
+        keep(node, Original { file: &file, linkable }, &found.parent)?;
     }
     Ok(())
 }

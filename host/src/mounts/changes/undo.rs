@@ -128,6 +128,10 @@ impl Access {
                 written(found).is_some_and(|after| found.has(after))
             })?;
         }
+        if self.changes.is_rehearsing() {
+            gate.state.rehearsed.undone = summary.changed.iter().map(opposite).collect();
+            return Ok(summary);
+        }
         gate.confirm(|| Proposal {
             changed: summary.changed.iter().map(opposite).collect(),
             ..Proposal::default()
@@ -165,7 +169,7 @@ impl Gate<'_> {
                 self.apply(Change::Remove { path: &step.path, what: Removal::Tree })?;
                 continue;
             }
-            let contents = step.action.before().map(|before| entry.contents(before));
+            let contents = step.action.before().map(|before| entry.contents(before).map(Some));
             self.revert(
                 step,
                 contents.unwrap_or_else(|| Err(std::io::ErrorKind::NotFound.into())),

@@ -1,7 +1,7 @@
 //! `enclos:plugin/context`.
 
 use crate::sandbox::bindings::context::{Host, Level, Mount};
-use crate::sandbox::{Event, MAX_REPLY_BYTES, state::State};
+use crate::sandbox::{Event, state::State};
 use crate::text::one_line;
 use std::time::{Duration, Instant};
 use wasmtime::Result;
@@ -10,6 +10,8 @@ use wasmtime::Result;
 const PROGRESS_BURST: u32 = 20;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_PROGRESS_MESSAGE_BYTES: usize = 500;
+/// Told to a call from a script, so that it never settles for a part of its answer.
+const AMPLE_TIME: Duration = Duration::from_secs(24 * 3600);
 
 impl State {
     fn tell(&self, event: Event) {
@@ -36,7 +38,7 @@ impl Host for State {
     }
 
     fn max_rows(&mut self) -> Result<u32> {
-        Ok(self.grant.limits.max_rows)
+        Ok(self.grant.limits.max_rows())
     }
 
     fn max_chars(&mut self) -> Result<u32> {
@@ -52,10 +54,13 @@ impl Host for State {
     }
 
     fn max_reply_bytes(&mut self) -> Result<u32> {
-        Ok(MAX_REPLY_BYTES as u32)
+        Ok(self.grant.limits.max_reply_bytes())
     }
 
     fn time_left_ms(&mut self) -> Result<u64> {
+        if self.grant.limits.is_for_script {
+            return Ok(AMPLE_TIME.as_millis() as u64);
+        }
         Ok(self.deadline.saturating_duration_since(Instant::now()).as_millis() as u64)
     }
 

@@ -7,6 +7,7 @@ mod files;
 mod history;
 mod network;
 mod store;
+mod toolbox;
 
 pub use network::with_http_refused;
 
@@ -28,6 +29,7 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     bindings::files::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::database::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::history::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    bindings::toolbox::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::client::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::store::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     Ok(linker)

@@ -23,7 +23,7 @@ pub const RESOURCE: &Allowed = &Allowed {
 pub const PROMPT: &Allowed = &Allowed { texts: &[], paths: &["complete"], flags: &[] };
 
 const COMMON_TEXTS: &[&str] = &["name", "title", "needs", "wants"];
-const NEEDS: &[&str] = &["read", "write", "database", "history", "store", "ask", "sample"];
+const NEEDS: &[&str] = &["read", "write", "database", "history", "store", "tools", "ask", "sample"];
 
 #[derive(Default)]
 pub struct Declaration {

@@ -17,6 +17,7 @@ mod database;
 mod files;
 mod history;
 mod store;
+mod toolbox;
 
 use crate::{context::Mount, database::Value};
 use std::{cell::RefCell, path::Path, rc::Rc};
@@ -37,6 +38,9 @@ pub(crate) mod host {
     }
     pub mod store {
         pub use crate::testing::store::*;
+    }
+    pub mod toolbox {
+        pub use crate::testing::toolbox::*;
     }
     pub mod files {
         pub use crate::testing::files::*;
