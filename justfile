@@ -37,6 +37,10 @@ test-crashes:
 authors:
     scripts/with-node cargo test --locked -- --ignored authors::
 
+# Publish a plugin to a private docker-registry, and pull it; needs minisign and openssl too
+test-registry:
+    scripts/with-oras cargo test --locked -- --ignored pull::
+
 # Real MCP clients, and the comparison with the reference filesystem server
 interop: build
     scripts/interop-clients

@@ -11,6 +11,7 @@ mod http;
 mod operator;
 mod paging;
 mod protocol;
+mod pull;
 mod sandbox;
 mod scripts;
 mod store;

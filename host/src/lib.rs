@@ -16,6 +16,7 @@ mod mcp;
 mod mounts;
 mod os;
 mod redact;
+mod registry;
 mod sandbox;
 mod scaffold;
 mod suggest;

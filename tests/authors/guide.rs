@@ -1,4 +1,4 @@
-//! Follows docs/plugins.md as a reader would.
+//! Follows docs/plugins.md and docs/sharing.md as a reader would.
 //!
 //! A `console` block holds commands after `$ `, each with the output that it must give, if any.
 //! An error may start with a line of `…`, for what varies. Any other block says `file=PATH`,
@@ -13,6 +13,8 @@ pub const RUST: &[&str] = &["Rust", "Reload on rebuild", "When a plugin does not
 pub const PYTHON: &[&str] = &["Python"];
 pub const JAVASCRIPT: &[&str] = &["JavaScript"];
 pub const PLAIN: &[&str] = &["Plain components"];
+pub const COMMANDS: &[&str] = &["Commands"];
+pub const REGISTRY: &[&str] = &["Publishing", "Pulling", "Inspecting"];
 
 enum Step {
     Run { command: String, output: String },
@@ -22,7 +24,8 @@ enum Step {
 
 /// Every step, with its heading.
 fn steps() -> Vec<(String, Step)> {
-    let page = fs::read_to_string(format!("{ROOT}/docs/plugins.md")).unwrap();
+    let read = |name| fs::read_to_string(format!("{ROOT}/docs/{name}.md")).unwrap();
+    let page = ["plugins", "sharing"].map(read).concat();
     let (mut lines, mut heading, mut steps) = (page.lines(), "", Vec::new());
     while let Some(line) = lines.next() {
         heading = line.strip_prefix("## ").unwrap_or(heading);
@@ -85,6 +88,15 @@ impl Reader {
         Vec::from_iter(self.steps.drain(..count)).into_iter().for_each(|step| self.take(step));
     }
 
+    /// Changes the text of every command.
+    pub fn rewrite(&mut self, change: impl Fn(&str) -> String) {
+        for step in &mut self.steps {
+            if let Step::Run { command, .. } = step {
+                *command = change(command);
+            }
+        }
+    }
+
     pub fn finish(&mut self) {
         std::mem::take(&mut self.steps).into_iter().for_each(|step| self.take(step));
     }
@@ -139,7 +151,7 @@ fn every_block_of_the_guide_is_followed_by_some_test() {
     let mut headings = Vec::from_iter(steps().into_iter().map(|(heading, _)| heading));
     headings.sort();
     headings.dedup();
-    let mut followed = [RUST, PYTHON, JAVASCRIPT, PLAIN].concat();
+    let mut followed = [RUST, PYTHON, JAVASCRIPT, PLAIN, COMMANDS, REGISTRY].concat();
     followed.sort();
     assert_eq!(headings, followed);
 }

@@ -29,8 +29,12 @@ fn listing(scratch: &Scratch, list: &str) -> [String; 3] {
 }
 
 #[test]
-fn a_core_module_is_told_from_a_component() {
+fn a_core_module_must_be_a_command_for_wasip1() {
     assert_has(refusal_of(b"\0asm\x01\0\0\0"), &["core WebAssembly module", "wasm32-wasip2"]);
+    let module = r#"(module (import "env" "alert" (func)) (func (export "_start")))"#;
+    let wasm = wat::parse_str(module).unwrap();
+    assert_has(refusal_of(&wasm), &["imports \"alert\" from \"env\""]);
+    assert_has(refusal_of(&wasm[..wasm.len() - 1]), &["truncated"]);
 }
 
 #[test]

@@ -1,13 +1,17 @@
-//! What plugin authors meet: `enclos new`, the SDK, plain components, loading and reloading.
+//! What plugin authors meet: `enclos new`, the SDK, settings, plain components, commands and loading.
 
+mod commands;
 mod frozen;
-mod guide;
+pub mod guide;
+mod inspect;
 mod languages;
 mod loading;
 mod new;
 mod plain;
 mod plain_values;
+mod released;
 mod sdk;
+mod settings;
 mod watch;
 
 use crate::support::*;

@@ -1,11 +1,8 @@
-//! Start-up: checks the databases, and has each plugin describe itself.
+//! Start-up: checks the databases, and loads the plugins.
 
-use super::plugin::{Described, error_heading};
-use super::{Catalog, Needs, Offer, Plugin};
-use crate::config::{self, Source};
-use crate::database;
-use crate::mounts::ChangeSet;
-use crate::sandbox::{Answer, Call, ErrorKind, Request};
+use super::plugin::error_heading;
+use super::{Catalog, Offer};
+use crate::{config, database};
 use anyhow::{Context, Result, bail};
 use futures::{StreamExt, TryStreamExt, stream};
 use std::collections::BTreeSet;
@@ -18,8 +15,6 @@ const QUICK_TO_COMPILE_BYTES: usize = 1 << 20;
 const PLUGINS_AT_ONCE: usize = 4;
 /// A call that comes at once should not have to share the cores with a compile it does not need.
 const WARMING_DELAY: Duration = Duration::from_millis(300);
-const DESCRIBE_TIME: std::ops::RangeInclusive<Duration> =
-    Duration::from_secs(2)..=Duration::from_secs(10);
 
 impl Catalog {
     pub async fn check_databases(&self) -> Result<()> {
@@ -130,43 +125,6 @@ impl Catalog {
             if let Err(error) = plugin.fill_cache(&self.sandbox).await {
                 tracing::error!("{}: {error:#}", error_heading(&plugin.config));
             }
-        }
-    }
-
-    pub(super) async fn describe(&self, plugin: &Arc<Plugin>) -> Result<()> {
-        let described = match &plugin.config.source {
-            Source::BuiltIn(built_in) => Described {
-                definitions: serde_json::from_str(built_in.definitions)?,
-                is_plain: false,
-            },
-            Source::File { .. } => {
-                self.run_describe(plugin).await.with_context(|| error_heading(&plugin.config))?
-            }
-        };
-        plugin.described.get_or_init(|| described);
-        Ok(())
-    }
-
-    async fn run_describe(&self, plugin: &Arc<Plugin>) -> Result<Described> {
-        let program = plugin.program(&self.sandbox).await?;
-        if let Some(definitions) = program.plain_definitions() {
-            return Ok(Described { definitions, is_plain: true });
-        }
-        let mut grant = self.grant(&plugin.config, Needs::default());
-        let time = grant.limits.timeout.clamp(*DESCRIBE_TIME.start(), *DESCRIBE_TIME.end());
-        grant.limits.timeout = time;
-        let scope = self.sandbox.admit(&grant.limits, ChangeSet::default()).await;
-        let call = Call::unattended(grant, Request::Describe);
-        match self.sandbox.run(&scope, program, call).await.answer {
-            Ok(Answer::Definitions(definitions)) => Ok(Described { definitions, is_plain: false }),
-            Ok(_) => bail!("it did not list its tools"),
-            Err(error) if error.kind == ErrorKind::Timeout => {
-                bail!(
-                    "it hung while listing its tools, and was stopped after {}",
-                    humantime::format_duration(time)
-                )
-            }
-            Err(error) => bail!("it failed while listing its tools: {}", error.message),
         }
     }
 }

@@ -1,15 +1,18 @@
 //! What the server offers: the plugins, and their tools, resources and prompts with their grants.
 
 mod definitions;
+mod describing;
 mod instructions;
 mod loading;
 mod offer;
 mod plugin;
 pub mod schema;
+mod settings;
 mod template;
 mod watch;
 
 pub use definitions::{Needs, object};
+pub use describing::Inspection;
 pub use offer::{Item, Offer, Prompt, Resource, Tool};
 pub use plugin::Plugin;
 

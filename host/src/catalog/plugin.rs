@@ -1,7 +1,8 @@
 //! One version of a plugin: its code, compiled at most once, and what it describes.
 
+use super::settings::Settings;
 use crate::config::{self, Config, Source};
-use crate::sandbox::{Code, Definitions, Program, Sandbox};
+use crate::sandbox::{About, Code, Definitions, Program, Sandbox};
 use anyhow::{Context, Result, anyhow, ensure};
 use parking_lot::Mutex;
 use std::sync::{Arc, OnceLock};
@@ -18,6 +19,8 @@ pub struct Plugin {
 }
 
 pub(super) struct Described {
+    pub about: About,
+    pub settings: Settings,
     pub definitions: Definitions,
     /// It declares no needs, so its tools get the whole grant.
     pub is_plain: bool,
@@ -61,6 +64,21 @@ impl Plugin {
 
     pub fn definitions(&self) -> Option<&Definitions> {
         self.described.get().map(|described| &described.definitions)
+    }
+
+    pub fn version(&self) -> Option<&str> {
+        self.described.get()?.about.version.as_deref()
+    }
+
+    pub fn is_command(&self) -> bool {
+        self.definitions().is_some_and(|definitions| definitions.command.is_some())
+    }
+
+    /// The name of one of its tools, as the operator has it before any prefix.
+    pub(super) fn renamed<'a>(&'a self, own_name: &'a str) -> &'a str {
+        let command = self.definitions().and_then(|definitions| definitions.command.as_deref());
+        let label = self.config.command.as_ref().filter(|_| command == Some(own_name));
+        label.and_then(|label| label.name.as_deref()).unwrap_or(own_name)
     }
 
     pub fn is_plain(&self) -> bool {

@@ -6,7 +6,9 @@ mod check;
 mod client_config;
 mod demo;
 mod history;
+mod inspect;
 mod logging;
+mod pull;
 mod serve;
 mod startup;
 mod undo;
@@ -67,6 +69,10 @@ enum Command {
         #[arg(long, default_value = "rust", ignore_case = true)]
         lang: scaffold::Language,
     },
+    /// Show what a plugin's file offers and asks for, without granting it anything
+    Inspect(inspect::Inspect),
+    /// Fetch a plugin from an OCI registry, and print its table
+    Pull(pull::Pull),
     /// Print the settings with which a client starts this server
     ClientConfig(client_config::ClientConfig),
     /// Print completions for a shell
@@ -111,6 +117,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Audit(audit) => audit.run()?,
         Command::Demo => return startup::block_on(1, demo::play()),
         Command::New { name, lang } => print(&scaffold::create(&name, lang)?),
+        Command::Inspect(inspect) => inspect.run()?,
+        Command::Pull(pull) => pull.run()?,
         Command::ClientConfig(client_config) => client_config.run()?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

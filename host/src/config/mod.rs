@@ -51,7 +51,7 @@ pub struct Config {
     /// What the operator should hear of, though the server can run.
     pub warnings: Vec<String>,
     pub file: Option<PathBuf>,
-    /// The environment variables that say where databases are.
+    /// The environment variables that say where databases are, or hold plugins' settings.
     pub variables: Vec<String>,
     /// Its files last as long as this.
     pub demo: Option<DemoShop>,
@@ -153,7 +153,7 @@ impl Config {
             disabled_plugins: file.disabled_plugins(),
             database_origins: file.database_origins(),
             file: file.path(),
-            variables: variables(&file, grants),
+            variables: variables(&file, grants, &plugins),
             mounts,
             databases,
             plugins,
@@ -163,10 +163,14 @@ impl Config {
     }
 }
 
-fn variables(file: &file::File, grants: &Grants) -> Vec<String> {
+fn variables(file: &file::File, grants: &Grants, plugins: &[Plugin]) -> Vec<String> {
     let locations =
         file.database_locations().chain(grants.db.iter().map(|text| split_label(text).1));
-    let names = BTreeSet::from_iter(locations.filter_map(|location| location.strip_prefix("env:")));
+    let mut names =
+        BTreeSet::from_iter(locations.filter_map(|location| location.strip_prefix("env:")));
+    names.extend(
+        plugins.iter().flat_map(|plugin| plugin.settings_from_env.values()).map(String::as_str),
+    );
     names.into_iter().map(String::from).collect()
 }
 

@@ -4,6 +4,7 @@ use super::{ToolFilter, locations};
 use crate::sandbox::Limits;
 use crate::{database, mounts};
 use anyhow::{Result, ensure};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub struct BuiltIn {
@@ -43,7 +44,21 @@ pub struct Plugin {
     pub sample: bool,
     pub store: bool,
     pub limits: Limits,
+    /// Those that are written in the file.
     pub settings: serde_json::Value,
+    /// Each setting that comes from the environment, and its variable.
+    pub settings_from_env: BTreeMap<String, String>,
+    /// The file and line of each setting.
+    pub setting_origins: BTreeMap<String, String>,
+    pub command: Option<CommandLabel>,
+}
+
+/// How the operator presents a WASI command's tool.
+#[derive(Clone)]
+pub struct CommandLabel {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub origin: String,
 }
 
 /// All that the operator granted to the server.
@@ -70,6 +85,9 @@ impl Plugin {
             databases: Vec::new(),
             limits,
             settings: serde_json::json!({}),
+            settings_from_env: BTreeMap::new(),
+            setting_origins: BTreeMap::new(),
+            command: None,
         }
     }
 

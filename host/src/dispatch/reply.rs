@@ -50,7 +50,9 @@ pub fn shape(answer: Answer, tool: Option<&Tool>, limits: &Limits) -> Result<Val
                 json!({ "completion": { "values": values, "total": total, "hasMore": total > MAX_COMPLETIONS } }),
             )
         }
-        Answer::Definitions(_) => Err(malformed("definitions in place of an answer")),
+        Answer::About(_) | Answer::Definitions(_) => {
+            Err(malformed("definitions in place of an answer"))
+        }
     }
 }
 

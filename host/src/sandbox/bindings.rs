@@ -30,7 +30,7 @@ pub use enclos::plugin::context::Level;
 pub use enclos::plugin::types::{Body, Content, Media, ResourceContents};
 pub use enclos::plugin::{client, context, database, files, history, store, toolbox};
 pub use exports::enclos::plugin::prompts::{Message, Role};
-pub use exports::enclos::plugin::{prompts, resources, tools};
+pub use exports::enclos::plugin::{about, prompts, resources, tools};
 
 pub struct Connection(pub std::sync::Arc<crate::database::Database>);
 

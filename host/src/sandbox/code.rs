@@ -1,39 +1,57 @@
 //! A plugin's bytes, and what can be told about them without compiling.
 
-use super::bindings::VERSION;
+use super::{About, bindings::VERSION, wasip1};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
 use std::{borrow::Cow, io::Read, path::Path};
 use wasmtime::wasmparser::{Parser, Payload};
 
 /// Compiling takes time and memory in proportion. A Python guest is about 20 MiB.
-const MAX_BYTES: u64 = 128 << 20;
+pub const MAX_CODE_BYTES: u64 = 128 << 20;
 
 pub struct Code {
+    /// A component, even if the file is a module.
     pub(super) wasm: Cow<'static, [u8]>,
+    /// Of the file.
     pub sha256: String,
-    /// The `package-docs` section, where WIT doc comments travel.
-    pub(super) docs: Option<Vec<u8>>,
+    pub(super) sections: Sections,
+}
+
+#[derive(Default)]
+pub(super) struct Sections {
+    /// `package-docs`, where WIT doc comments travel.
+    pub docs: Option<Vec<u8>>,
+    pub about: About,
 }
 
 impl Code {
     pub fn embedded(wasm: &'static [u8], sha256: &str) -> Self {
-        Self { wasm: wasm.into(), sha256: sha256.into(), docs: None }
+        Self { wasm: wasm.into(), sha256: sha256.into(), sections: Sections::default() }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
         let metadata = path.metadata().context("cannot read it")?;
         ensure!(metadata.is_file(), "it is not a regular file");
-        let mut wasm = Vec::with_capacity(metadata.len().min(MAX_BYTES) as usize);
+        let mut wasm = Vec::with_capacity(metadata.len().min(MAX_CODE_BYTES) as usize);
         let file = std::fs::File::open(path).context("cannot read it")?;
-        if metadata.len() > MAX_BYTES
-            || file.take(MAX_BYTES + 1).read_to_end(&mut wasm)? as u64 > MAX_BYTES
+        if metadata.len() > MAX_CODE_BYTES
+            || file.take(MAX_CODE_BYTES + 1).read_to_end(&mut wasm)? as u64 > MAX_CODE_BYTES
         {
-            bail!("it is larger than the {} that a plugin may be", bytesize::ByteSize(MAX_BYTES));
+            bail!(
+                "it is larger than the {} that a plugin may be",
+                bytesize::ByteSize(MAX_CODE_BYTES)
+            );
         }
-        let docs = inspect(&wasm)?;
+        Self::parse(wasm)
+    }
+
+    pub fn parse(mut wasm: Vec<u8>) -> Result<Self> {
+        let sections = inspect(&wasm)?;
         let sha256 = Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
-        Ok(Self { wasm: wasm.into(), sha256, docs })
+        if Parser::is_core_wasm(&wasm) {
+            wasm = wasip1::to_component(&wasm)?;
+        }
+        Ok(Self { wasm: wasm.into(), sha256, sections })
     }
 
     pub fn size(&self) -> usize {
@@ -41,18 +59,17 @@ impl Code {
     }
 }
 
-/// Checks the outline of a component, and gives its documentation section.
-fn inspect(wasm: &[u8]) -> Result<Option<Vec<u8>>> {
-    const HOW: &str = "help: build a component, as `cargo build --target wasm32-wasip2` does";
+/// Checks the outline of a component or a module.
+fn inspect(wasm: &[u8]) -> Result<Sections> {
+    let is_module = Parser::is_core_wasm(wasm);
     ensure!(
-        !Parser::is_core_wasm(wasm),
-        "it is a core WebAssembly module, not a component\n  {HOW}"
+        is_module || Parser::is_component(wasm),
+        "it is not a WebAssembly component\n  help: build one, as `cargo build --target wasm32-wasip2` does"
     );
-    ensure!(Parser::is_component(wasm), "it is not a WebAssembly component\n  {HOW}");
     let damaged =
         |error| anyhow!("it is truncated or damaged: {error}\n  help: build or copy it again");
 
-    let (mut depth, mut docs, mut export_count) = (0, None, 0);
+    let (mut depth, mut sections, mut export_count) = (0, Sections::default(), 0);
     for payload in Parser::new(0).parse_all(wasm) {
         match payload.map_err(damaged)? {
             Payload::Version { .. } => depth += 1,
@@ -69,16 +86,17 @@ fn inspect(wasm: &[u8]) -> Result<Option<Vec<u8>>> {
                 }
             }
             Payload::CustomSection(section) if section.name() == "package-docs" => {
-                docs = Some(section.data().to_vec());
+                sections.docs = Some(section.data().to_vec());
             }
+            Payload::CustomSection(section) if depth == 1 => sections.about.read_section(&section),
             _ => {}
         }
     }
     ensure!(
-        export_count > 0,
+        is_module || export_count > 0,
         "it exports no function\n  help: a Rust plugin needs `plugin!`, or wit-bindgen's `export!`"
     );
-    Ok(docs)
+    Ok(sections)
 }
 
 fn check_version(interface: &str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Runs one request in a fresh instance of a plugin, holding only its grant, within its limits.
 
+mod about;
 mod bindings;
 mod cache;
 mod code;
@@ -13,17 +14,21 @@ mod program;
 mod questions;
 mod schedule;
 mod scope;
+mod secrets;
 mod state;
 mod toolbox;
+mod wasip1;
 
+pub use about::About;
 pub use bindings::{Body, Content, Level, Media, Message, ResourceContents, Role};
 pub use cache::Cache;
-pub use code::Code;
+pub use code::{Code, MAX_CODE_BYTES};
 pub use error::{Error, ErrorKind};
 pub use limits::{Limits, MAX_REPLY_BYTES, MAX_WHOLE_BYTES};
 pub use program::{Answer, Definitions, Program, Request};
 pub use questions::{APPROVE_FIELD, Answers, Dialogue, PLUGIN_KEY_PREFIX, Question, Questions};
 pub use scope::Scope;
+pub use secrets::Secrets;
 pub use toolbox::{Outer, Reach, Toolbox, Whole};
 
 use crate::database::{Database, store::Store};
@@ -59,6 +64,7 @@ pub struct Grant {
     /// A tool that has this may call others, and is a script.
     pub reach: Option<Reach>,
     pub settings: Arc<str>,
+    pub secrets: Secrets,
     pub limits: Limits,
     /// It never runs at the same time as another call that is exclusive.
     pub is_exclusive: bool,

@@ -1,9 +1,9 @@
 //! A compiled plugin, linked once, and the requests that it can answer.
 
-use super::bindings::{prompts, resources, tools};
+use super::bindings::{about, prompts, resources, tools};
 use super::plain::PlainTools;
 use super::state::State;
-use super::{Code, Content, Message, ResourceContents, imports};
+use super::{About, Code, Content, Message, ResourceContents, imports};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,6 +15,7 @@ const MAX_DEFINITION_BYTES: usize = 4 << 20;
 
 #[derive(Clone)]
 pub enum Request {
+    About,
     Describe,
     Tool { name: String, arguments: Value },
     Page { name: String, cursor: Option<String> },
@@ -26,6 +27,7 @@ pub enum Request {
 
 /// Straight from the plugin: nothing is checked or capped yet.
 pub enum Answer {
+    About(Box<About>),
     Definitions(Definitions),
     Tool { content: Vec<Content>, structured: Option<String> },
     Page(String),
@@ -44,11 +46,16 @@ pub struct Definitions {
     /// A plain component's functions that cannot be tools, and why.
     #[serde(skip)]
     pub unmapped: Vec<(String, String)>,
+    /// The name of the tool that runs it, if it is a WASI command.
+    #[serde(skip)]
+    pub command: Option<String>,
 }
 
 pub struct Program {
     instance: InstancePre<State>,
     exports: Exports,
+    /// What its custom sections say.
+    pub about: About,
 }
 
 enum Exports {
@@ -57,6 +64,7 @@ enum Exports {
 }
 
 struct Interfaces {
+    about: Option<about::GuestIndices>,
     tools: tools::GuestIndices,
     resources: Option<resources::GuestIndices>,
     prompts: Option<prompts::GuestIndices>,
@@ -67,7 +75,7 @@ impl Program {
         let instance = imports::with_http_refused(linker, component)?
             .instantiate_pre(component)
             .map_err(|error| {
-                anyhow!("{error:#}\n  help: a plugin may import only WASI 0.2 and enclos:plugin")
+                anyhow!("{error:#}\n  help: a plugin may import only WASI 0.2, wasi:config and enclos:plugin")
             })?;
         let outline = component.component_type();
         let has = |interface: &str| {
@@ -76,6 +84,7 @@ impl Program {
         };
         let exports = if has("tools") {
             Exports::Plugin(Box::new(Interfaces {
+                about: has("about").then(|| about::GuestIndices::new(&instance)).transpose()?,
                 tools: tools::GuestIndices::new(&instance)?,
                 resources: has("resources")
                     .then(|| resources::GuestIndices::new(&instance))
@@ -86,12 +95,27 @@ impl Program {
             }))
         } else {
             anyhow::ensure!(
-                !has("resources") && !has("prompts"),
-                "it exports resources or prompts without enclos:plugin/tools\n  help: export that too, even with no tools"
+                !has("resources") && !has("prompts") && !has("about"),
+                "it exports about, resources or prompts without enclos:plugin/tools\n  help: export that too, even with no tools"
             );
-            Exports::Plain(PlainTools::find(component, code.docs.as_deref()))
+            Exports::Plain(PlainTools::find(component, code.sections.docs.as_deref()))
         };
-        Ok(Self { instance, exports })
+        Ok(Self { instance, exports, about: code.sections.about.clone() })
+    }
+
+    /// Whether it can answer [`Request::About`].
+    pub fn exports_about(&self) -> bool {
+        matches!(&self.exports, Exports::Plugin(interfaces) if interfaces.about.is_some())
+    }
+
+    /// The names of the interfaces that it imports.
+    pub fn imports(&self) -> Vec<String> {
+        let component = self.instance.component();
+        component
+            .component_type()
+            .imports(component.engine())
+            .map(|(name, _)| name.into())
+            .collect()
     }
 
     /// The definitions of a plain component, which come from its types and not from a call.
@@ -124,6 +148,12 @@ impl Program {
             interfaces.prompts.as_ref().ok_or_else(missing)?.load(store, &instance)
         };
         Ok(match request {
+            Request::About => {
+                let about = interfaces.about.as_ref().ok_or_else(missing)?;
+                let json = about.load(&mut *store, &instance)?.call_describe(store).await?;
+                let about = self.about.under(&json).map_err(|error| format!("{error:#}"));
+                about.map(|about| Answer::About(about.into()))
+            }
             Request::Describe => {
                 let mut lists = [
                     interfaces
@@ -190,6 +220,6 @@ fn parse_definitions([tools, resources, prompts]: &[String; 3]) -> Result<Defini
         tools: parse(tools, "tools")?,
         resources: parse(resources, "resources")?,
         prompts: parse(prompts, "prompts")?,
-        unmapped: Vec::new(),
+        ..Definitions::default()
     })
 }

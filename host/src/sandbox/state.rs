@@ -4,14 +4,14 @@ use super::error::OverMemory;
 use super::printed::Printed;
 use super::{Answer, Dialogue, Error, Event, Grant, Outcome, Scope, Toolbox};
 use crate::database::{Value, store};
-use crate::mounts::Access;
+use crate::mounts::{Access, Denied};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 use tokio::sync::mpsc;
 use wasmtime::component::ResourceTable;
 use wasmtime::{Engine, ResourceLimiter, Store, UpdateDeadline};
-use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi::{WasiCtx, WasiCtxBuilder, WasiCtxView, WasiView};
 
 // Each of these is memory that a guest makes the host allocate, beyond its own limit.
 pub const MAX_BYTES_PER_HOST_CALL: usize = 32 << 20;
@@ -36,7 +36,7 @@ pub struct State {
     /// Only a script has one.
     pub toolbox: Option<Arc<dyn Toolbox>>,
     pub calls_made: u32,
-    wasi: WasiCtx,
+    pub wasi: WasiCtx,
     memory_used: u64,
 }
 
@@ -46,6 +46,14 @@ pub struct Progress {
     pub last: Option<(f64, Instant)>,
 }
 
+/// No environment, arguments or stdin. The preopens are `mounts::wasi`'s business.
+pub fn wasi_builder(printed: &Printed) -> WasiCtxBuilder {
+    let mut wasi = WasiCtx::builder();
+    wasi.stdout(printed.clone()).stderr(printed.clone()).max_random_size(MAX_RANDOM_BYTES);
+    wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+    wasi
+}
+
 impl State {
     pub fn new(
         grant: Grant,
@@ -53,11 +61,8 @@ impl State {
         events: Option<mpsc::Sender<Event>>,
         dialogue: Dialogue,
     ) -> Self {
-        let printed = Printed::new(grant.plugin.clone());
-        // No environment, arguments or stdin. The preopens are `mounts::wasi`'s business.
-        let mut wasi = WasiCtx::builder();
-        wasi.stdout(printed.clone()).stderr(printed.clone()).max_random_size(MAX_RANDOM_BYTES);
-        wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+        let printed = Printed::new(grant.plugin.clone(), grant.secrets.clone());
+        let mut wasi = wasi_builder(&printed);
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_HANDLES);
         Self {
@@ -104,7 +109,13 @@ impl State {
         self.events = None;
         self.printed.flush();
         let questions = std::mem::take(&mut self.dialogue.unanswered);
-        Outcome { answer, denied: self.access.take_denied(), questions }
+        let mut denied = self.access.take_denied();
+        for Denied { message, for_model, .. } in &mut denied {
+            for text in for_model.iter_mut().chain([message]) {
+                *text = self.grant.secrets.mask_text(text);
+            }
+        }
+        Outcome { answer, denied, questions }
     }
 
     pub fn memory_left(&self) -> u64 {

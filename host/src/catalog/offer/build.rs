@@ -83,7 +83,7 @@ impl Builder<'_> {
     /// Either the built-in tools that came after the first release, or all others.
     fn add_tools(&mut self, plugin: &Arc<Plugin>, newer: bool) -> Result<()> {
         for definition in plugin.definitions().iter().flat_map(|definitions| &definitions.tools) {
-            let own_name = definition["name"].as_str().unwrap_or_default();
+            let own_name = plugin.renamed(definition["name"].as_str().unwrap_or_default());
             let is_newer = plugin.is_built_in() && newer_tools::is_newer(own_name);
             if is_newer != newer || (is_newer && own_name == DECLARED_QUERY) {
                 continue;
@@ -277,6 +277,12 @@ impl Builder<'_> {
         let mut grant = self
             .catalog
             .grant(config, if plugin.is_plain() { everything } else { needs.union(wants) });
+        // The runner of declared queries has other settings for each, and none from variables.
+        if let Some(described) = plugin.described.get()
+            && !config.settings_from_env.is_empty()
+        {
+            described.settings.add_to(&mut grant);
+        }
         let store = self.catalog.store.clone().filter(|_| config.store && needs.union(wants).store);
         grant.store =
             store.map(|store| StoreGrant { store, plugin_digest: plugin.sha256.as_str().into() });

@@ -166,6 +166,7 @@ impl Catalog {
             databases: databases.cloned().collect(),
             store: None,
             settings: plugin.settings.to_string().into(),
+            secrets: Default::default(),
             limits: plugin.limits,
             is_exclusive: false,
             may_ask: needs.ask,

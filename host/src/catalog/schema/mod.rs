@@ -62,6 +62,19 @@ impl Schema {
         self.examine(|| self.find_complaint(value, noun))
     }
 
+    /// The first thing wrong with `value`, without quoting it, and the property that it is about.
+    pub fn misfit(&self, value: &Value, noun: &str) -> Option<(Option<String>, String)> {
+        let error = self.examine(|| self.validator().ok()?.validate(value).err())?;
+        let property = match (error.instance_path().iter().next(), error.kind()) {
+            (Some(first), _) => Some(first.to_string()),
+            (None, ValidationErrorKind::AdditionalProperties { unexpected }) => {
+                unexpected.first().cloned()
+            }
+            _ => None,
+        };
+        Some((property, self.explain_as(&error, noun, "the value".into())))
+    }
+
     pub fn fits(&self, value: &Value) -> bool {
         self.examine(|| self.validator().is_ok_and(|validator| validator.is_valid(value)))
     }
@@ -99,6 +112,11 @@ impl Schema {
     }
 
     fn explain(&self, error: &ValidationError, noun: &str) -> String {
+        self.explain_as(error, noun, shorten(&error.instance().to_string()))
+    }
+
+    /// `shown` stands for the value.
+    fn explain_as(&self, error: &ValidationError, noun: &str, shown: String) -> String {
         let place = error.instance_path().as_str().trim_start_matches('/').replace('/', ".");
         let name = |key: &str| {
             format!("{place}{}{}", if place.is_empty() { "" } else { "." }, shorten(key))
@@ -119,13 +137,13 @@ impl Schema {
                 )
             }
             ValidationErrorKind::FalseSchema if place.is_empty() => {
-                format!("it takes no {noun}s, but got {}", shorten(&error.instance().to_string()))
+                format!("it takes no {noun}s, but got {shown}")
             }
             ValidationErrorKind::Enum { options } => {
                 format!("{noun} `{place}` must be one of {options}")
             }
             _ => {
-                let reason = error.masked_with(shorten(&error.instance().to_string())).to_string();
+                let reason = error.masked_with(shown).to_string();
                 if place.is_empty() { reason } else { format!("{noun} `{place}`: {reason}") }
             }
         }

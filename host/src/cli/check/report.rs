@@ -111,6 +111,10 @@ pub struct Plugin<'a> {
     pub sha256: &'a str,
     pub pinned: bool,
     pub plain: bool,
+    pub command: bool,
+    pub version: Option<&'a str>,
+    /// Each setting, and its variable.
+    pub settings_from_env: &'a BTreeMap<String, String>,
     pub limits: Limits,
 }
 
@@ -235,6 +239,9 @@ impl<'a> Report<'a> {
                 sha256: &plugin.sha256,
                 pinned,
                 plain: plugin.is_plain(),
+                command: plugin.is_command(),
+                version: plugin.version(),
+                settings_from_env: &plugin.config.settings_from_env,
                 limits: plugin.config.limits.into(),
             }
         });

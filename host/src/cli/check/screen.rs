@@ -76,9 +76,13 @@ pub fn render(report: &Report) -> String {
     }
     section(&mut screen, "Databases", report.databases.iter().map(database));
     let plugins = report.plugins.iter().map(|plugin| {
-        let notes = [(plugin.pinned, " pinned"), (plugin.plain, " plain component")];
-        let notes: String =
-            notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect();
+        let kind = if plugin.command { " command" } else { " plain component" };
+        let mut notes = plugin.version.map(|text| format!(" version {text}")).unwrap_or_default();
+        let flags = [(plugin.pinned, " pinned"), (plugin.plain, kind)];
+        notes.extend(flags.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note));
+        for (key, variable) in plugin.settings_from_env {
+            notes += &format!(", {key} from ${variable}");
+        }
         let own_limits = if plugin.limits == report.limits {
             String::new()
         } else {

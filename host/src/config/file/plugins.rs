@@ -3,7 +3,7 @@
 use super::File;
 use super::tables::{self, in_order};
 use crate::config::locations;
-use crate::config::plugins::{BUILT_INS, Granted, Plugin, Source, check_prefix};
+use crate::config::plugins::{BUILT_INS, CommandLabel, Granted, Plugin, Source, check_prefix};
 use crate::suggest;
 use anyhow::Result;
 use serde_json::Value;
@@ -139,7 +139,49 @@ impl File {
         plugin.filter = self.filter(&table.tools, &table.deny_tools)?;
         plugin.origin = Some(self.text.origin(name));
         plugin.limits = table.limits.over(plugin.limits);
-        plugin.settings = to_json(&toml::Value::Table(table.settings.clone()));
+        plugin.command = self.command_label(table)?;
+        self.apply_settings(table, plugin)
+    }
+
+    fn command_label(&self, table: &tables::Plugin) -> Result<Option<CommandLabel>> {
+        let is_name = |name: &str| !name.is_empty() && check_prefix(name).is_ok();
+        if let Some(name) = table.name.as_ref().filter(|name| !is_name(name.get_ref())) {
+            return Err(self.text.error(
+                name,
+                format!("{:?} cannot name a tool", name.get_ref()),
+                "use up to 63 ASCII letters, digits, `_` and `-`",
+            ));
+        }
+        let text = |key: &Option<Spanned<String>>| key.as_ref().map(|text| text.get_ref().clone());
+        Ok(table.name.as_ref().or(table.description.as_ref()).map(|first| CommandLabel {
+            name: text(&table.name),
+            description: text(&table.description),
+            origin: self.text.origin(first),
+        }))
+    }
+
+    fn apply_settings(&self, table: &tables::Plugin, plugin: &mut Plugin) -> Result<()> {
+        for (key, value) in in_order(&table.settings) {
+            plugin.settings[key.get_ref()] = to_json(value);
+            plugin.setting_origins.insert(key.to_string(), self.text.origin(key));
+        }
+        for (key, variable) in in_order(&table.settings_from_env) {
+            if plugin.setting_origins.insert(key.to_string(), self.text.origin(key)).is_some() {
+                return Err(self.text.error(
+                    key,
+                    format!("the setting `{key}` is in both `settings` and `settings-from-env`"),
+                    "remove one",
+                ));
+            }
+            if !is_variable_name(variable.get_ref()) {
+                return Err(self.text.error(
+                    variable,
+                    format!("the setting `{key}` needs the name of a variable, not its value"),
+                    "write the name alone, with no `$`",
+                ));
+            }
+            plugin.settings_from_env.insert(key.to_string(), variable.to_string());
+        }
         Ok(())
     }
 
@@ -174,6 +216,11 @@ impl File {
             help,
         ))
     }
+}
+
+fn is_variable_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 fn to_json(value: &toml::Value) -> Value {

@@ -91,7 +91,10 @@ pub struct Plugin {
     pub store: Option<bool>,
     pub call_tools: Option<bool>,
     pub limits: LimitOverrides,
-    pub settings: toml::Table,
+    pub settings: Named<toml::Value>,
+    pub settings_from_env: Named<Spanned<String>>,
+    pub name: Option<Spanned<String>>,
+    pub description: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]

@@ -93,14 +93,14 @@ impl Host for State {
 
     fn log(&mut self, level: Level, message: String) -> Result<()> {
         let Some(message) = self.printed.admit(&message) else { return Ok(()) };
-        let (plugin, line) = (self.grant.plugin.clone(), one_line(message));
+        let (plugin, line) = (self.grant.plugin.clone(), one_line(&message));
         match level {
             Level::Debug => tracing::debug!("{plugin}: {line}"),
             Level::Info => tracing::info!("{plugin}: {line}"),
             Level::Warning => tracing::warn!("{plugin}: {line}"),
             Level::Error => tracing::error!("{plugin}: {line}"),
         }
-        self.tell(Event::Log { level, plugin, message: message.into() });
+        self.tell(Event::Log { level, plugin, message });
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Everything that a guest can import.
 
 mod client;
+mod config;
 mod context;
 mod database;
 mod files;
@@ -9,6 +10,7 @@ mod network;
 mod store;
 mod toolbox;
 
+pub use config::settings_as_text;
 pub use network::with_http_refused;
 
 use super::{bindings, state::State};
@@ -25,6 +27,7 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
         table: &mut state.table,
     })?;
     network::refuse_sockets(&mut linker)?;
+    config::add_to_linker(&mut linker)?;
     bindings::context::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::files::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::database::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;

@@ -1,5 +1,6 @@
 //! Makes tools of the functions that an ordinary component exports.
 
+mod command;
 mod docs;
 mod from_json;
 mod schema;
@@ -18,6 +19,7 @@ use wasmtime::component::{Component, ComponentExportIndex, Instance, Val};
 pub struct PlainTools {
     functions: Vec<Function>,
     unmapped: Vec<(String, String)>,
+    command: Option<String>,
 }
 
 struct Function {
@@ -32,6 +34,7 @@ struct Export {
     /// Without package or version.
     interface: Option<String>,
     name: String,
+    is_command: bool,
     index: ComponentExportIndex,
     signature: ComponentFunc,
 }
@@ -56,10 +59,17 @@ impl PlainTools {
                 Some(interface) if is_shared => snake_case(&format!("{interface}-{}", export.name)),
                 _ => snake_case(&export.name),
             };
-            match Schemas(&docs).of_function(&export.name, &export.signature) {
+            let input_schema = if export.is_command {
+                tools.command = Some(name.clone());
+                Ok(command::input_schema())
+            } else {
+                Schemas(&docs).of_function(&export.name, &export.signature)
+            };
+            match input_schema {
                 Err(reason) => tools.unmapped.push((name, reason)),
                 Ok(input_schema) => {
                     let described = docs.of_function(export.interface.as_deref(), &export.name);
+                    let described = export.is_command.then_some(command::DESCRIPTION).or(described);
                     let description = described.map_or_else(
                         || format!("Calls the function `{}`.", export.name),
                         Into::into,
@@ -81,7 +91,8 @@ impl PlainTools {
     pub fn definitions(&self) -> Definitions {
         let define = |Function { name, description, input_schema, .. }: &Function| json!({ "name": name, "description": description, "inputSchema": input_schema });
         let tools = self.functions.iter().map(define).collect();
-        Definitions { tools, unmapped: self.unmapped.clone(), ..Definitions::default() }
+        let (unmapped, command) = (self.unmapped.clone(), self.command.clone());
+        Definitions { tools, unmapped, command, ..Definitions::default() }
     }
 
     pub async fn call(
@@ -94,6 +105,10 @@ impl PlainTools {
         let missing = || wasmtime::format_err!("it has no function `{name}`");
         let function =
             self.functions.iter().find(|function| function.name == name).ok_or_else(missing)?;
+        let callable = instance.get_func(&mut *store, function.index).ok_or_else(missing)?;
+        if self.command.as_deref() == Some(name) {
+            return command::run(store, callable, arguments).await;
+        }
         let convert = |(name, kind): (&str, Type)| {
             let name = snake_case(name);
             from_json::convert(&arguments[&name], &kind).map_err(|misfit| {
@@ -105,7 +120,6 @@ impl PlainTools {
             Err(message) => return Ok(Err(message)),
         };
         let mut results = vec![Val::Bool(false); function.signature.results().len()];
-        let callable = instance.get_func(&mut *store, function.index).ok_or_else(missing)?;
         callable.call_async(store, &params, &mut results).await?;
 
         let outcome = match results.pop() {
@@ -145,6 +159,7 @@ fn exported_functions(component: &Component) -> Vec<Export> {
             exports.push(Export {
                 interface: interface.map(|name| short_name(name).into()),
                 name: name.into(),
+                is_command: interface.is_some_and(|interface| command::is_command(interface, name)),
                 index,
                 signature,
             });
