@@ -7,6 +7,7 @@ mod concurrency;
 mod crashes;
 mod grants;
 mod limits;
+mod meddling;
 mod property;
 mod undo;
 

@@ -210,3 +210,23 @@ fn replicas_that_share_only_their_tokens_take_each_others_answers_from_the_same_
     assert_eq!(post(&second, Some("token-a"), &approved)["error"]["code"], -32602);
     assert_eq!(scratch.text("mount/log"), "line\n");
 }
+
+#[test]
+fn a_yes_does_not_serve_for_losing_something_that_was_not_shown() {
+    let scratch = Scratch::new();
+    let mut client = start(EVERY_WAY[0], &scratch, &[], forms());
+    let create = |client: &mut Client, name: &str| {
+        let asked = client.call("write_file", json!({ "path": name, "content": "" }));
+        client.answer(asked, yes()).reply().ok();
+    };
+    create(&mut client, "first.txt");
+    let asked = client.call("undo_change", json!({}));
+    create(&mut client, "second.txt");
+    assert_has(client.answer(asked, yes()).message(), &["second.txt"]);
+
+    scratch.mkdir("mount/folder");
+    let asked = client.call("delete_file", json!({ "path": "folder", "recursive": true }));
+    scratch.write("mount/folder/late.txt", "");
+    assert_has(client.answer(asked, yes()).message(), &["late.txt"]);
+    assert_eq!(scratch.names("mount"), ["first.txt", "folder", "note.txt", "second.txt"]);
+}

@@ -8,6 +8,7 @@ mod grants;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod limits;
+mod load;
 mod missing_mounts;
 mod own_files;
 mod random_operations;

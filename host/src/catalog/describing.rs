@@ -101,7 +101,7 @@ impl Catalog {
         }
         let time = grant.limits.timeout.clamp(*DESCRIBE_TIME.start(), *DESCRIBE_TIME.end());
         grant.limits.timeout = time;
-        let scope = self.sandbox.admit(&grant.limits, ChangeSet::default()).await;
+        let scope = self.sandbox.admit(&grant, ChangeSet::default()).await;
         let call = Call::unattended(grant, request);
         self.sandbox.run(&scope, program, call).await.answer.map_err(|error| match error.kind {
             ErrorKind::Timeout => anyhow!(

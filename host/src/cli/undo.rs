@@ -35,7 +35,7 @@ impl Undo {
             let (history, view) =
                 (host.history.context("there is no history")?, host.catalog.mounts.whole());
             view.recover(&history);
-            let ids = match self.since {
+            let ids: Vec<_> = match self.since {
                 Some(Age(age)) => {
                     standing_since(&view, &history, age).into_iter().map(Some).collect()
                 }
@@ -44,9 +44,12 @@ impl Undo {
             if ids.is_empty() {
                 print("No change since then still stands.\n");
             }
-            for id in ids.into_iter().map(|id| id.map(|id| id.to_string())) {
-                match host.dispatcher.undo(&view, id.as_deref(), self.force) {
+            history.spared.lock().extend(ids.iter().flatten());
+            for id in ids {
+                let text = id.map(|id| id.to_string());
+                match host.dispatcher.undo(&view, text.as_deref(), self.force) {
                     Ok(undone) => {
+                        history.spared.lock().retain(|spared| Some(*spared) != id);
                         print(&format!("Undid {}", describe(&undone, MAX_LISTED_CHANGES)))
                     }
                     Err(reason) => {
@@ -57,6 +60,8 @@ impl Undo {
                             eprintln!(
                                 "  help: undo the later changes first, or add --force, which keeps what it overwrites in the history"
                             );
+                        } else if self.force {
+                            eprintln!("  help: earlier changes can still be undone by their IDs");
                         }
                         return Ok(ExitCode::FAILURE);
                     }

@@ -32,10 +32,8 @@ impl Dispatcher {
             // The lock comes first, so that calls waiting for it keep no slot from others.
             let lock = if is_exclusive { Some(self.exclusive.lock().await) } else { None };
             let scope = loop {
-                let scope = self
-                    .sandbox
-                    .admit(&item.grant.limits, self.change_set(item, &caller, script))
-                    .await;
+                let scope =
+                    self.sandbox.admit(&item.grant, self.change_set(item, &caller, script)).await;
                 // Calls that already wait for a slot must pause too, and their time with them.
                 let backed_up = caller.is_backed_up.as_ref().filter(|is| *is.borrow());
                 let Some(mut backed_up) = backed_up.cloned() else { break scope };

@@ -35,6 +35,16 @@ pub struct Present {
     is_modified: bool,
 }
 
+impl Present {
+    /// Whether the steps changed nothing of a file but its times.
+    pub fn is_only_touched(&self) -> bool {
+        self.kind == Kind::File
+            && self.is_modified
+            && self.after.is_none()
+            && !self.is_written_in_place
+    }
+}
+
 impl Effect {
     pub fn of<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Self {
         let mut effect = Self::default();

@@ -133,6 +133,11 @@ impl Entry {
         self.header_bytes
     }
 
+    pub fn was_written_to(&self, node: &Node) -> bool {
+        let (true, Some(Saved::File(name))) = (node.is_linked, node.saved) else { return false };
+        Stat::at(self.saved_files.join(name.to_string())).is_ok_and(|stat| !node.is(&stat))
+    }
+
     /// The bytes that were saved of `node`.
     pub fn contents(&self, node: &Node) -> io::Result<Take<File>> {
         contents(&self.log, &self.saved_files, node)
@@ -142,6 +147,10 @@ impl Entry {
 pub(super) fn contents(log: &Path, saved_files: &Path, node: &Node) -> io::Result<Take<File>> {
     let length = node.size - node.from;
     let (mut file, offset) = match node.saved {
+        // All of it as it is now, since half of each version would be of no use.
+        Some(Saved::File(name)) if node.is_linked => {
+            return Ok(File::open(saved_files.join(name.to_string()))?.take(u64::MAX));
+        }
         Some(Saved::File(name)) => (File::open(saved_files.join(name.to_string()))?, 0),
         Some(Saved::Inline(offset)) => (File::open(log)?, offset),
         None if length == 0 => (File::open(log)?, 0),

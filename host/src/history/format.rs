@@ -33,7 +33,7 @@ pub enum Record {
     /// This many raw bytes follow the line.
     Data(u64),
     Step(Step),
-    /// The call has ended, and left the files that it wrote in place like this.
+    /// The call has ended, and left the files that it wrote in place or touched like this.
     End(BTreeMap<String, Fingerprint>),
 }
 
@@ -84,6 +84,12 @@ pub struct Node {
     /// The saved bytes are those from here to the end.
     pub from: u64,
     pub saved: Option<Saved>,
+    /// The saved file is the file itself, to which a program that had it open can still write.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_linked: bool,
+    /// A hash of the bytes before `from`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -141,7 +147,20 @@ impl Step {
 impl Node {
     pub fn of(stat: &Stat) -> Self {
         let (kind, size) = (stat.kind, stat.size);
-        Self { kind, size, attributes: stat.into(), target: None, from: 0, saved: None }
+        Self {
+            kind,
+            size,
+            attributes: stat.into(),
+            target: None,
+            from: 0,
+            saved: None,
+            is_linked: false,
+            start: None,
+        }
+    }
+
+    pub fn hash_start(&self, file: &File) -> Option<String> {
+        hash(self.from, |start, length| fs::read_at(file, start, length)).ok()
     }
 
     /// Whether `stat` shows it as it was.

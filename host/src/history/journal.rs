@@ -16,6 +16,8 @@ const MAX_INLINE_BYTES: u64 = 16 << 10;
 pub struct Journal {
     pub id: u64,
     pub began: Time,
+    /// It is an entry even with no step.
+    pub is_kept_empty: bool,
     history: Arc<History>,
     /// Locked, which is how others know that the call is alive.
     file: File,
@@ -72,7 +74,17 @@ impl Journal {
 
     fn new(history: &Arc<History>, id: u64, began: Time, file: File, ends: Vec<u64>) -> Self {
         let history = history.clone();
-        Self { id, began, history, file, ends, reserved: 0, used: 0, has_unsynced_files: false }
+        Self {
+            id,
+            began,
+            is_kept_empty: false,
+            history,
+            file,
+            ends,
+            reserved: 0,
+            used: 0,
+            has_unsynced_files: false,
+        }
     }
 
     fn end(&self) -> u64 {
@@ -124,7 +136,10 @@ impl Journal {
             let path = folder.join(name.to_string());
             (node.saved, self.has_unsynced_files) = (Some(Saved::File(name)), true);
             match original.linkable {
-                Some((parent, name)) if parent.link_to(name, &path).is_ok() => length,
+                Some((parent, name)) if parent.link_to(name, &path).is_ok() => {
+                    node.is_linked = true;
+                    length
+                }
                 _ => {
                     let mut copy = os::private_options().write(true).create_new(true).open(path)?;
                     // The standard library makes this a reflink where the file system has them.
@@ -185,7 +200,7 @@ impl Journal {
     /// Gives the entry's id, unless it has no step and is dropped.
     pub fn close(self) -> Option<u64> {
         let history = &self.history;
-        if self.ends.len() == 1 {
+        if self.ends.len() == 1 && !self.is_kept_empty {
             history.erase(self.id, true);
             history.return_space(self.reserved);
             return None;

@@ -134,7 +134,9 @@ impl History {
             }
         }
         let (mut is_full, mut next_expiry) = (false, None);
-        for id in ids(&self.folder) {
+        let spared = self.spared.lock().clone();
+        own += spared.iter().map(|id| self.size(*id, false)).sum::<u64>();
+        for id in ids(&self.folder).into_iter().filter(|id| !spared.contains(id)) {
             let size = self.size(id, false);
             // What cannot be read may be a newer enclos's.
             let Ok(entry) = self.read(id, false) else { continue };

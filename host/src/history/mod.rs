@@ -21,7 +21,7 @@ pub use journal::{Journal, Original};
 
 use crate::os;
 use bytesize::ByteSize;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -56,6 +56,8 @@ pub struct History {
     pub unusable: Option<String>,
     /// The size of the entries that this server may not prune, as of its last look at them all.
     foreign_bytes: parking_lot::Mutex<Option<u64>>,
+    /// Entries that are about to be undone, and so must not make room for the undos before them.
+    pub spared: parking_lot::Mutex<BTreeSet<u64>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -90,7 +92,14 @@ impl History {
             },
         );
         let (folder, unusable) = (folder.unwrap_or_default(), created.err());
-        Arc::new(Self { folder, spec, mounts, unusable, foreign_bytes: None.into() })
+        Arc::new(Self {
+            folder,
+            spec,
+            mounts,
+            unusable,
+            foreign_bytes: None.into(),
+            spared: Default::default(),
+        })
     }
 
     /// The finished entries that have not expired, newest first.

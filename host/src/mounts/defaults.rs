@@ -17,7 +17,8 @@ pub const DEFAULT_HIDE: &[&str] = &[
     ".password-store", ".vault-token", "**/sops/age", "**/share/keyrings", "**/share/kwalletd",
     "**/Library/Keychains",
     // Agents
-    ".credentials.json", ".claude.json", "**/.codex/auth.json", "oauth_creds.json",
+    ".credentials.json", ".claude.json", "claude_desktop_config.json", "**/.codex/auth.json",
+    "oauth_creds.json",
     "mcp-oauth-tokens.json", ".mcp-auth", "**/.config/github-copilot", "**/.copilot/config.json",
     "**/cursor/auth.json", "**/.cursor/auth.json", "**/opencode/auth.json",
     "**/opencode/mcp-auth.json", "**/goose/secrets.yaml", "**/.cline/data/secrets.json",

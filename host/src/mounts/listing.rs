@@ -3,6 +3,9 @@
 use super::{Access, View, error::Result, file::Slot, paths};
 use crate::os::fs::{self as os, Entries, Kind};
 
+/// Judging this many takes a few milliseconds.
+const MAX_QUICK_ENTRIES: usize = 4096;
+
 pub struct Listing {
     view: View,
     entries: Entries,
@@ -33,12 +36,29 @@ impl Listing {
 
     /// At most `limit` entries; none at the end.
     pub fn next_batch(&mut self, limit: usize) -> Result<Vec<(String, Kind)>> {
-        let judge = self.view.judge_of(&self.path)?;
         let mut entries = Vec::new();
+        if !self.fill(&mut entries, limit, MAX_QUICK_ENTRIES)? {
+            // Most are hidden, and there may be any number. This thread may be the protocol's.
+            tokio::task::block_in_place(|| self.fill(&mut entries, limit, usize::MAX))?;
+        }
+        Ok(entries)
+    }
+
+    /// False if it stopped for having looked at `max_judged` entries.
+    fn fill(
+        &mut self,
+        entries: &mut Vec<(String, Kind)>,
+        limit: usize,
+        max_judged: usize,
+    ) -> Result<bool> {
+        let judge = self.view.judge_of(&self.path)?;
         let mut path = paths::join(&self.path, "");
         let directory_length = path.len();
-        while entries.len() < limit {
-            let Some((name, kind)) = self.entries.next().transpose()? else { break };
+        for _ in 0..max_judged {
+            if entries.len() == limit {
+                return Ok(true);
+            }
+            let Some((name, kind)) = self.entries.next().transpose()? else { return Ok(true) };
             let Ok(name) = name.into_string() else { continue };
             path.truncate(directory_length);
             path.push_str(&name);
@@ -52,6 +72,6 @@ impl Listing {
                 entries.push((name, kind));
             }
         }
-        Ok(entries)
+        Ok(false)
     }
 }

@@ -102,7 +102,11 @@ impl View {
 
     /// Whether a file operation may take long: a sync, a wait for another call, a remote server.
     pub fn may_block(&self) -> bool {
-        self.places.iter().any(|place| place.writable || !self.mounts.all[place.mount].is_local)
+        self.may_write() || self.is_remote()
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.places.iter().any(|place| !self.mounts.all[place.mount].is_local)
     }
 
     /// The innermost place that holds `path`, and its mount.

@@ -17,6 +17,9 @@ const KEPT_TABLE_BYTES: usize = 64 << 10;
 /// Bounds the memory that idle slots keep.
 const WARM_SLOTS: u32 = 16;
 
+const SMALL_GUARD_BYTES: u64 = 64 << 10;
+const ROOM_TO_GROW_BYTES: u64 = 32 << 20;
+
 pub fn new(max_calls: u32) -> Result<Engine> {
     let mut config = Config::new();
     config.epoch_interruption(true);
@@ -32,6 +35,11 @@ pub fn new(max_calls: u32) -> Result<Engine> {
     Ok(pooled.or_else(|error| {
         // The pool reserves terabytes of address space, which `ulimit -v` may forbid.
         tracing::warn!("calls will be slower, as instances cannot be pooled: {error:#}");
+        // Each memory would still reserve 4 GiB. Without that, compiled code checks every address.
+        config
+            .memory_reservation(0)
+            .memory_guard_size(SMALL_GUARD_BYTES)
+            .memory_reservation_for_growth(ROOM_TO_GROW_BYTES);
         Engine::new(&config)
     })?)
 }

@@ -15,6 +15,7 @@ mod questions;
 mod schedule;
 mod scope;
 mod secrets;
+mod slots;
 mod state;
 mod toolbox;
 mod wasip1;
@@ -36,12 +37,13 @@ use crate::mounts::{ChangeSet, Denied, View};
 use anyhow::{Result, anyhow};
 use futures::FutureExt;
 use schedule::Scheduler;
+use slots::Slots;
 use state::State;
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use wasmtime::{Engine, component::Linker};
 
@@ -143,7 +145,7 @@ pub struct Sandbox {
     linker: OnceLock<wasmtime::Result<Linker<State>>>,
     cache: Cache,
     scheduler: Arc<Scheduler>,
-    slots: Arc<Semaphore>,
+    slots: Slots,
 }
 
 impl Sandbox {
@@ -154,7 +156,7 @@ impl Sandbox {
             linker: OnceLock::new(),
             cache,
             scheduler: Scheduler::new(engine.clone()),
-            slots: Arc::new(Semaphore::new(max_calls as usize)),
+            slots: Slots::new(max_calls as usize),
             engine,
         })
     }
@@ -180,9 +182,9 @@ impl Sandbox {
     }
 
     /// Waits for one of the `--max-calls` slots. The time limit starts when it has one.
-    pub async fn admit(&self, limits: &Limits, changes: ChangeSet) -> Arc<Scope> {
-        let slot = self.slots.clone().acquire_owned().await.ok();
-        Arc::new(Scope::new(limits.timeout, changes, slot))
+    pub async fn admit(&self, grant: &Grant, changes: ChangeSet) -> Arc<Scope> {
+        let slot = self.slots.acquire(grant).await;
+        Arc::new(Scope::new(grant.limits.timeout, changes, slot))
     }
 
     pub async fn run(&self, scope: &Arc<Scope>, program: Arc<Program>, call: Call) -> Outcome {

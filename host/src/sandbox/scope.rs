@@ -1,11 +1,11 @@
 //! What all the runs behind one request share: its replays, and a script's calls.
 
+use super::slots::Slot;
 use crate::mounts::ChangeSet;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
-use tokio::sync::OwnedSemaphorePermit;
 
 const PAUSE_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -15,15 +15,11 @@ pub struct Scope {
     pub(super) is_slow: AtomicBool,
     deadline: Mutex<Instant>,
     is_paused: AtomicBool,
-    _slot: Option<OwnedSemaphorePermit>,
+    _slot: Slot,
 }
 
 impl Scope {
-    pub(super) fn new(
-        time: Duration,
-        changes: ChangeSet,
-        slot: Option<OwnedSemaphorePermit>,
-    ) -> Self {
+    pub(super) fn new(time: Duration, changes: ChangeSet, slot: Slot) -> Self {
         let (deadline, (is_slow, is_paused)) =
             (Mutex::new(Instant::now() + time), Default::default());
         Self { changes: changes.into(), is_slow, deadline, is_paused, _slot: slot }

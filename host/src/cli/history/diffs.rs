@@ -1,10 +1,10 @@
 //! The diffs of one entry. It holds only the old contents: the new ones are in the file itself, or
 //! in the later entry that replaced them.
 
-use crate::history::{Action, Body, Effect, Entry, Fingerprint, History, Node};
+use crate::history::{Action, Body, Effect, Entry, Fingerprint, History, Node, take_below};
 use crate::os::fs::{self as os, Kind};
 use crate::text::{self, one_line};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io::{Read, Seek, SeekFrom};
 
 const MAX_FILES: usize = 100;
@@ -14,10 +14,17 @@ const MAX_BYTES: u64 = 8 << 20;
 /// `later` has the ids of the entries after it, newest first.
 pub fn of(history: &History, entry: &Entry, body: &Body, later: &[u64]) -> String {
     let effect = Effect::of(&body.steps);
-    let mut before: HashMap<&str, &Node> = HashMap::new();
+    let mut before: BTreeMap<String, &Node> = BTreeMap::new();
     for step in body.steps.iter().filter(|step| !matches!(step.action, Action::SetTimes { .. })) {
         if let Some(node) = step.action.before().filter(|node| node.kind == Kind::File) {
-            before.entry(&step.path).or_insert(node);
+            before.entry(step.path.clone()).or_insert(node);
+        }
+        if let Action::Move { to, .. } = &step.action {
+            for (path, node) in take_below(&mut before, &step.path) {
+                before.insert(format!("{to}{}", &path[step.path.len()..]), node);
+                // One that was removed keeps its old path.
+                before.insert(path, node);
+            }
         }
     }
     let mut files = BTreeMap::new();

@@ -34,6 +34,7 @@ pub struct Proposal {
     pub contents: Option<(Vec<u8>, Vec<u8>)>,
     /// A yes holds only while the file that would be lost is still this one.
     pub losing: Option<Stat>,
+    pub undoes: Option<u64>,
     /// They are from a rehearsal that ended early.
     pub is_partial: bool,
 }
@@ -79,7 +80,7 @@ impl Gate<'_> {
                 changed: Effect::of(&plan.steps).changed(),
                 contents,
                 losing,
-                is_partial: false,
+                ..Proposal::default()
             }
         })
     }
@@ -98,7 +99,10 @@ impl Gate<'_> {
         let Some(confirm) = &self.access.changes.policy.confirm else { return Ok(()) };
         let Some(first) = proposal.changed.first() else { return Ok(()) };
         let version = proposal.losing.map(|stat| (&first.path, stat.size, stat.modified));
-        let digest = Sha256::digest(format!("{version:?}"));
+        // A plugin may give a new file another name in each run, and nothing is lost by that.
+        let losses =
+            Vec::from_iter(proposal.changed.iter().filter(|line| line.action != "created"));
+        let digest = Sha256::digest(format!("{:?}", (version, losses, proposal.undoes)));
         let key =
             format!("confirm-{:02x}{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2], digest[3]);
         let has_declined = confirm.answers.values().any(|is_yes| !is_yes);

@@ -1,7 +1,7 @@
 //! The end of a call: its changes go on disk, and its entry into the history.
 
 use super::gate::Gate;
-use crate::history::{Changed, Effect, Fingerprint, Journal};
+use crate::history::{Changed, Effect, Fingerprint, Journal, Present};
 use crate::mounts::error::Result;
 use crate::mounts::{Access, paths};
 use crate::os::fs::Kind;
@@ -71,7 +71,10 @@ impl Gate<'_> {
         self.sync(files.map(|(path, _)| &**path).chain(directories).collect())?;
 
         let is_in_place = self.state.steps.iter().any(|step| step.action.is_in_place());
-        if self.state.journal.is_none() || !(is_in_place || self.state.undoes.is_some()) {
+        let has_touched = effect.present.values().any(Present::is_only_touched);
+        if self.state.journal.is_none()
+            || !(is_in_place || has_touched || self.state.undoes.is_some())
+        {
             return Ok(());
         }
         let written = self.fingerprints(&effect);
@@ -94,10 +97,10 @@ impl Gate<'_> {
         Ok(())
     }
 
-    /// Of the files written in place. One that holds somebody else's writes too gets none, so that
+    /// Of the files written in place or touched. One that holds somebody else's writes too gets none, so that
     /// an undo refuses it.
     fn fingerprints(&self, effect: &Effect) -> BTreeMap<String, Fingerprint> {
-        let fingerprint = |path: &String| {
+        let fingerprint = |(path, present): (&String, &Present)| {
             let found = self.view.resolve_plain(path.clone()).ok()?;
             let fingerprint = Fingerprint::of(&found.open().ok()?).ok()?;
             let stat = found.parent.stat(found.name()).ok()?;
@@ -106,9 +109,15 @@ impl Gate<'_> {
                 // A move to another file system gives it a new inode, and keeps its time.
                 None => self.state.written.values().any(|written| written.was_copied_to(&stat)),
             };
-            is_own.then(|| (path.clone(), fingerprint))
+            (is_own || present.is_only_touched()).then(|| (path.clone(), fingerprint))
         };
-        let in_place = effect.present.iter().filter(|(_, present)| present.is_written_in_place);
-        in_place.filter_map(|(path, _)| fingerprint(path)).collect()
+        let has_no_after =
+            |present: &Present| present.is_written_in_place || present.is_only_touched();
+        effect
+            .present
+            .iter()
+            .filter(|(_, present)| has_no_after(present))
+            .filter_map(fingerprint)
+            .collect()
     }
 }

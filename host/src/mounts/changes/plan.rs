@@ -4,7 +4,7 @@ use super::gate::{Change, Gate, Mode};
 use super::{Removal, staged, tree};
 use crate::history::{Action, Fingerprint, Node, Step};
 use crate::mounts::error::Result;
-use crate::mounts::{Denial, Error, paths, resolve::Resolved};
+use crate::mounts::{Denial, Error, View, paths, resolve::Resolved};
 use crate::os::fs::{self as os, Kind, Stat};
 
 #[derive(Default)]
@@ -97,13 +97,16 @@ impl<'a> Gate<'a> {
             (Removal::Directory, false) => Err(os::Error::NOT_A_DIRECTORY.into()),
             (Removal::Tree, true) => {
                 let mut plan = Plan::of(&found, None);
+                let items = tree::survey(&found)?;
+                let mut removable = Removable::default();
                 // Contents go before their directory.
-                for item in tree::survey(&found)?.iter().rev() {
+                for item in items.iter().rev() {
                     let path = format!("{}{}", found.path, item.suffix);
                     if !item.is_utf8 || found.judge.may_change(&path, item.stat.kind).is_err() {
                         return Err(Denial::GuardedContents.into());
                     }
                     found.judge.may_displace(&path)?;
+                    removable.require(self.view, &path, &item.stat)?;
                     plan.steps.push(self.removal(path, &item.stat, item.target.clone())?);
                 }
                 Ok(plan)
@@ -125,6 +128,7 @@ impl<'a> Gate<'a> {
         {
             return Err(os::Error::NOT_EMPTY.into());
         }
+        Removable::default().require(self.view, &found.path, &stat)?;
         let target = (stat.kind == Kind::Symlink).then(|| found.link_target()).transpose()?;
         self.removal(found.path.clone(), &stat, target)
     }
@@ -160,5 +164,33 @@ impl<'a> Gate<'a> {
             Change::Truncate { size: new, .. } => new.saturating_sub(size),
             _ => 0,
         })
+    }
+}
+
+/// Finds what the system would refuse to remove. Finding it later would have pruned the history for
+/// nothing, and a folder that is half removed comes back only as a copy.
+#[derive(Default)]
+struct Removable {
+    /// The last folder that was found writable.
+    folder: Option<(String, Stat)>,
+}
+
+impl Removable {
+    fn require(&mut self, view: &View, path: &str, stat: &Stat) -> Result<()> {
+        let parent = paths::parent(path);
+        let folder = match self.folder.take().filter(|(known, _)| known == parent) {
+            Some(known) => known,
+            None => {
+                let directory = view.resolve_plain(path.into())?.parent;
+                let unwritable =
+                    |error| Error::Other(format!("the folder {parent} cannot be changed: {error}"));
+                directory.require_writable(".").map_err(unwritable)?;
+                (parent.into(), directory.stat(".")?)
+            }
+        };
+        if stat.is_kept_for_its_owner(&self.folder.insert(folder).1) {
+            return Err(Error::Other(format!("only its owner may remove {path}")));
+        }
+        Ok(())
     }
 }

@@ -41,7 +41,21 @@ impl Gate<'_> {
         contents: Contents,
         force: bool,
     ) -> Result<()> {
+        let is_gone = |path| match self.resolve(path, false) {
+            Ok(found) => found.stat.is_none(),
+            Err(error) => error == Error::Os(os::Error::NOT_FOUND),
+        };
         match action {
+            // The history has no copy of these, and somebody has deleted them.
+            Action::Move { to, .. } if force && is_gone(to) => Ok(()),
+            Action::Write { before } if force && before.from > 0 && is_gone(path) => Ok(()),
+            Action::SetTimes { .. } if force && is_gone(path) => Ok(()),
+            Action::Write { before } if force && !self.has_same_start(path, before) => {
+                Err(Error::Other(format!(
+                    "{path} has been rewritten, and the history has only what followed its first {} bytes",
+                    before.from
+                )))
+            }
             Action::Create { kind, .. } => {
                 let what =
                     if *kind == Kind::Directory { Removal::Directory } else { Removal::File };
@@ -132,6 +146,11 @@ impl Gate<'_> {
         // Only its owner can set a file's times.
         let _ = self.restore_times(path, node);
         Ok(())
+    }
+
+    fn has_same_start(&self, path: &str, node: &Node) -> bool {
+        let now = || node.hash_start(&self.resolve(path, false).ok()?.open().ok()?);
+        node.start.is_none() || node.start == now()
     }
 
     fn make_parents(&mut self, path: &str) -> Result<()> {

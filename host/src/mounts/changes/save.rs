@@ -26,13 +26,27 @@ impl Gate<'_> {
         })
     }
 
-    fn record(&mut self, plan: &Plan) -> std::result::Result<(), Unsaved> {
+    /// An undo that finds nothing left to take back is an entry too, or its target would stand for ever.
+    pub fn record_even_if_empty(&mut self, path: &str) -> Result<()> {
+        self.begin_entry(path).map_err(|cause| Error::Other(cause.to_string()))?;
+        let is_empty = self.state.steps.is_empty();
+        self.state.journal.iter_mut().for_each(|journal| journal.is_kept_empty = is_empty);
+        Ok(())
+    }
+
+    fn begin_entry(&mut self, path: &str) -> std::result::Result<(), history::Error> {
         let (policy, state) = (&self.access.changes.policy, &mut *self.state);
         if let (Some(history), None) = (&policy.history, &state.journal) {
-            let (client, path) = (policy.client.as_deref(), &plan.steps[0].path);
+            let client = policy.client.as_deref();
             state.journal =
                 Some(Journal::begin(history, &policy.tool, client, state.undoes, path)?);
         }
+        Ok(())
+    }
+
+    fn record(&mut self, plan: &Plan) -> std::result::Result<(), Unsaved> {
+        self.begin_entry(&plan.steps[0].path)?;
+        let (policy, state) = (&self.access.changes.policy, &mut *self.state);
         let lost_bytes = plan.steps.iter().map(|step| lost_bytes(&step.action)).sum();
         state.journal.as_mut().map(|journal| journal.reserve(lost_bytes)).transpose()?;
         for step in &plan.steps {
@@ -143,10 +157,16 @@ fn save_lost(
         return Ok(());
     };
     let has_bytes = node.kind == Kind::File && node.from < node.size;
-    if node.kind == Kind::Symlink || (is_in_place && !has_bytes) {
+    if node.kind == Kind::Symlink {
         return Ok(());
     }
     let found = view.resolve_plain(path.into())?;
+    if node.from > 0 {
+        node.start = found.open().ok().and_then(|file| node.hash_start(&file));
+    }
+    if is_in_place && !has_bytes {
+        return Ok(());
+    }
     let unreadable =
         |error| Error::Other(format!("{path} cannot be read into the history: {error}"));
     let file = match found.open() {

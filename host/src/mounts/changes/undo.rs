@@ -37,6 +37,25 @@ impl View {
         steps.iter().all(|step| step.paths().all(|path| is_covered(path, step.action.kind())))
     }
 
+    fn require_as_left(&self, entry: &Entry, body: &Body, effect: &Effect) -> Result<()> {
+        let written = body.written.iter().flatten();
+        self.require_unchanged(effect, |found| {
+            body.written.as_ref().is_some_and(|all| all.contains_key(&found.path))
+        })?;
+        for (path, after) in written {
+            if !self.resolve_plain(path.clone()).is_ok_and(|found| found.has(after)) {
+                return Err(Error::Other(format!("{path} has changed since")));
+            }
+        }
+        let is_spoilt =
+            |step: &&Step| step.action.before().is_some_and(|node| entry.was_written_to(node));
+        body.steps.iter().find(is_spoilt).map_or(Ok(()), |Step { path, .. }| {
+            Err(Error::Other(format!(
+                "a program that held {path} open has written to its saved contents since"
+            )))
+        })
+    }
+
     /// Names the first thing that is no longer as `effect` left it. `is_as_written` judges the files
     /// that were written in place.
     pub(super) fn require_unchanged(
@@ -123,10 +142,7 @@ impl Access {
             }
         }
         if !force {
-            let written = |found: &Resolved| body.written.as_ref()?.get(&found.path);
-            self.view.require_unchanged(&effect, |found| {
-                written(found).is_some_and(|after| found.has(after))
-            })?;
+            self.view.require_as_left(&entry, &body, &effect)?;
         }
         if self.changes.is_rehearsing() {
             gate.state.rehearsed.undone = summary.changed.iter().map(opposite).collect();
@@ -134,6 +150,7 @@ impl Access {
         }
         gate.confirm(|| Proposal {
             changed: summary.changed.iter().map(opposite).collect(),
+            undoes: Some(entry.id),
             ..Proposal::default()
         })?;
 
@@ -141,11 +158,11 @@ impl Access {
         gate.state.journal.take().map(|journal| journal.close());
         (gate.mode, gate.state.undoes) = (Mode::Undoing, Some(entry.id));
         let undone = gate.all_or_nothing(|gate| gate.revert_all(&entry, &body.steps, force));
-        if gate.state.steps.is_empty() {
+        let undone = undone.and_then(|()| gate.record_even_if_empty(&entry.header.path));
+        if gate.state.steps.is_empty() && undone.is_err() {
             gate.state.journal.take().map(|journal| journal.close());
             gate.state.undoes = None;
-            undone?;
-            return Err(fail("nothing that it changed is left to take back".into()));
+            return undone.map(|()| summary);
         }
         // Anything more would be part of the same entry.
         self.changes.close();
@@ -170,11 +187,11 @@ impl Gate<'_> {
                 continue;
             }
             let contents = step.action.before().map(|before| entry.contents(before).map(Some));
-            self.revert(
-                step,
-                contents.unwrap_or_else(|| Err(std::io::ErrorKind::NotFound.into())),
-                force,
-            )?;
+            let contents = contents.unwrap_or_else(|| Err(std::io::ErrorKind::NotFound.into()));
+            self.revert(step, contents, force).map_err(|error| match error {
+                Error::Os(cause) => Error::Other(format!("{}: {cause}", step.path)),
+                other => other,
+            })?;
             if matches!(&step.action, Action::Remove { before } if before.kind == Kind::Directory) {
                 filling.push(step);
             }

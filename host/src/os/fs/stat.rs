@@ -52,6 +52,13 @@ impl Stat {
         Ok(rustix::fs::stat(path.as_ref())?.into())
     }
 
+    /// Whether `folder` is a shared one, such as `/tmp`, in which this user may not remove it.
+    pub fn is_kept_for_its_owner(&self, folder: &Self) -> bool {
+        const STICKY: u32 = 0o1000;
+        let owners = [0, self.owner.0, folder.owner.0];
+        folder.mode & STICKY != 0 && !owners.contains(&rustix::process::geteuid().as_raw())
+    }
+
     /// Whether both show the same file with the same contents, as far as sizes and times can tell.
     pub fn is_same_version(&self, other: &Self) -> bool {
         (self.id, self.size, self.modified) == (other.id, other.size, other.modified)
