@@ -100,6 +100,41 @@ impl Trial {
             .chain(others.map(|(path, bytes)| (format!("other/{path}"), bytes)))
             .collect()
     }
+
+    fn check(
+        &self,
+        finished: &Finished,
+        [old, new]: [&BTreeMap<String, Vec<u8>>; 2],
+        undoing: bool,
+        context: &str,
+    ) {
+        let history: Vec<Value> =
+            serde_json::from_str(&self.run(&["history", "--json"]).ok()).unwrap();
+        let now = self.files();
+        for path in now.keys().chain(old.keys()) {
+            assert!(
+                [old.get(path), new.get(path)].contains(&now.get(path)),
+                "{path} is neither: {context}"
+            );
+        }
+        let stands =
+            history.iter().any(|entry| entry["undoes"].is_null() && entry["undoneBy"].is_null());
+        assert_eq!(stands, now != *old, "the history disagrees: {context}");
+        match finished.code {
+            _ if undoing => {
+                assert!(now == *old || (now == *new && finished.code != Some(0)), "{context}")
+            }
+            Some(0) => assert!(now == *new, "{context}"),
+            Some(_) => {
+                assert_eq!(finished.stderr.contains("all the same"), stands, "{context}")
+            }
+            None => {}
+        }
+        if stands {
+            let undone = self.run(&["undo"]);
+            assert!(self.files() == *old, "{}: {context}", undone.stderr);
+        }
+    }
 }
 
 fn at_every_step(fault: &str, undoing: bool) {
@@ -116,7 +151,7 @@ fn at_every_step(fault: &str, undoing: bool) {
             ["host-move", "MOUNT/tree", "OTHER/tree"]
         ]),
     ];
-    let mut faults = 0;
+    let (mut faults, mut failures) = (0, 0);
     for steps in scripts {
         let (clean, change) = (Trial::new(), call_args(&steps));
         let old = clean.files();
@@ -138,36 +173,13 @@ fn at_every_step(fault: &str, undoing: bool) {
                 }
                 faults += 1;
                 let context = format!("{steps}, {call} {nth}: {}", finished.stderr);
-                let history: Vec<Value> =
-                    serde_json::from_str(&trial.run(&["history", "--json"]).ok()).unwrap();
-                let now = trial.files();
-                for path in now.keys().chain(old.keys()) {
-                    assert!(
-                        [old.get(path), new.get(path)].contains(&now.get(path)),
-                        "{path} is neither: {context}"
-                    );
-                }
-                let stands = history
-                    .iter()
-                    .any(|entry| entry["undoes"].is_null() && entry["undoneBy"].is_null());
-                assert_eq!(stands, now != old, "the history disagrees: {context}");
-                match finished.code {
-                    _ if undoing => {
-                        assert!(now == old || (now == new && finished.code != Some(0)), "{context}")
-                    }
-                    Some(0) => assert!(now == new, "{context}"),
-                    Some(_) => {
-                        assert_eq!(finished.stderr.contains("all the same"), stands, "{context}")
-                    }
-                    None => {}
-                }
-                if stands {
-                    let undone = trial.run(&["undo"]);
-                    assert!(trial.files() == old, "{}: {context}", undone.stderr);
-                }
+                // One run takes minutes, so it goes on and shows every step that fails.
+                let check = || trial.check(&finished, [&old, &new], undoing, &context);
+                failures += usize::from(std::panic::catch_unwind(check).is_err());
             }
         }
     }
+    assert_eq!(failures, 0, "of {faults}");
     assert!(faults > 60, "too few faults to show much: {faults}");
 }
 

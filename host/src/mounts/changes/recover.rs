@@ -7,7 +7,7 @@ use super::{ChangeSet, tree};
 use crate::history::{Action, Effect, Entry, History, Journal, Step};
 use crate::mounts::{Access, View, resolve::Resolved};
 use crate::os::fs::{Rename, Time};
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 /// A write comes just after the mark that its call leaves on the entry.
 const MAX_WRITE_DELAY_MS: i64 = 250;
@@ -75,9 +75,12 @@ impl Gate<'_> {
                 return;
             }
         }
-        for end in &ends {
+        // A file whose folders were still to be made was staged in the nearest one that existed.
+        let ancestors =
+            step.paths().flat_map(|path| Path::new(path).ancestors().filter_map(Path::to_str));
+        for found in ancestors.filter_map(|path| self.view.resolve_plain(path.into()).ok()) {
             for name in [&name, &leaving, &arriving] {
-                let _ = tree::discard(&end.parent, name.as_ref());
+                let _ = tree::discard(&found.parent, name.as_ref());
             }
         }
     }
