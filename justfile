@@ -46,6 +46,10 @@ interop: build
     scripts/interop-clients
     tests/interop/reference/run
 
+# Answers and exports beside DuckDB's, on tables that are generated from these seeds
+duckdb *SEEDS: build
+    scripts/compare-duckdb {{ SEEDS }}
+
 # The official conformance suite, over HTTP
 conformance: build
     scripts/conformance

@@ -11,7 +11,7 @@ use std::{env, fs, process::Command};
 const TARGET: &str = "wasm32-wasip2";
 /// The built-in plugins, in the order of their tools. Each is the package `enclos-NAME` in
 /// `plugins/NAME`, with its `definitions.json`.
-const PLUGINS: &[&str] = &["files", "documents", "sql", "script"];
+const PLUGINS: &[&str] = &["files", "documents", "sql", "tables", "script"];
 /// Built alone, or its interpreter would turn on features of the crates that it shares with the
 /// others, and so make them larger.
 const BUILT_APART: &str = "script";

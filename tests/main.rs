@@ -16,3 +16,4 @@ mod sandbox;
 mod scripts;
 mod store;
 mod support;
+mod tables;

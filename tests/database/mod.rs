@@ -50,5 +50,6 @@ mod refusals;
 mod schema;
 mod servers;
 mod sources;
+mod tables;
 #[cfg(target_os = "linux")]
 mod workers;

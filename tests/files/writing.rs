@@ -2,7 +2,7 @@ use super::*;
 use crate::support::*;
 use std::time::{Duration, Instant};
 
-const WRITERS: [&str; 8] = [
+const WRITERS: [&str; 9] = [
     "write_file",
     "edit_file",
     "create_directory",
@@ -11,6 +11,7 @@ const WRITERS: [&str; 8] = [
     "delete_file",
     "list_changes",
     "undo_change",
+    "export_query",
 ];
 
 fn write(server: &mut Server, path: &str, content: &str) -> Reply {

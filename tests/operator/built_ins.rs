@@ -4,7 +4,7 @@ use crate::support::*;
 
 #[test]
 fn the_kept_definitions_are_what_the_plugins_describe() {
-    for name in ["files", "documents", "sql", "script"] {
+    for name in ["files", "documents", "sql", "tables", "script"] {
         let plugin = format!("{}/{name}.wasm", env!("OUT_DIR"));
         let kept =
             std::fs::read_to_string(format!("{ROOT}/plugins/{name}/definitions.json")).unwrap();

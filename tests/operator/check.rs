@@ -34,7 +34,7 @@ fn check_says_what_each_tool_can_reach_on_one_screen() {
             "Landlock: ",
         ],
     );
-    assert!(screen.lines().count() <= 50, "{screen}");
+    assert!(screen.lines().count() <= 60, "{screen}");
 
     let report: Value =
         serde_json::from_str(&run(&[&flags[..], &["--json"]].concat()).ok()).unwrap();

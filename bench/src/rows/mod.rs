@@ -2,10 +2,12 @@
 
 mod calls;
 mod changes;
+mod exports;
 mod scripts;
 mod searches;
 mod servers;
 mod starts;
+mod tables;
 
 use crate::client::Client;
 use crate::process;
@@ -22,7 +24,7 @@ pub struct Row {
 /// Database servers in the background would disturb the other rows.
 pub const ON_SERVERS: &str = "servers";
 
-pub static ALL: [Row; 15] = [
+pub static ALL: [Row; 17] = [
     Row { name: "start", summary: "spawn to first result, warm cache", measure: starts::warm },
     Row { name: "read", summary: "read_text_file of 4 KB", measure: calls::read },
     Row { name: "sql", summary: "one row by key", measure: calls::sql },
@@ -41,10 +43,12 @@ pub static ALL: [Row; 15] = [
     Row { name: "cold", summary: "first answers, empty cache", measure: starts::cold },
     Row { name: "plugins", summary: "start-up with 50 plugins", measure: starts::many_plugins },
     Row { name: "large", summary: "both searches on 100,000 files", measure: searches::large },
+    Row { name: "csv", summary: "a group-by on 1,000,000 rows", measure: tables::group_by },
+    Row { name: "large-csv", summary: "the same on 10,000,000", measure: tables::large },
     Row {
         name: ON_SERVERS,
-        summary: "`sql` on PostgreSQL and MariaDB; only if named",
-        measure: servers::one_row,
+        summary: "`sql` and an export on PostgreSQL and MariaDB; only if named",
+        measure: servers::on_each,
     },
 ];
 

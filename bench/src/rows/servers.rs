@@ -8,7 +8,7 @@ use anyhow::Result;
 
 const RUNS: usize = 1500;
 
-pub fn one_row(setup: &Setup) -> Result<()> {
+pub fn on_each(setup: &Setup) -> Result<()> {
     for (engine, database) in
         [("PostgreSQL", Database::on_postgres()?), ("MariaDB", Database::on_mariadb()?)]
     {
@@ -20,6 +20,7 @@ pub fn one_row(setup: &Setup) -> Result<()> {
             &figures,
             &[("dbhub", 1.0)],
         );
+        super::exports::export(setup, engine, &database)?;
     }
     Ok(())
 }

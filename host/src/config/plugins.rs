@@ -36,6 +36,8 @@ pub struct Plugin {
     pub read: Vec<String>,
     pub write: Vec<String>,
     pub databases: Vec<String>,
+    /// Which of those three its table gives, as opposed to a default.
+    pub stated: Stated,
     /// Whether it may list and undo the changes in the mounts that it writes to.
     pub history: bool,
     /// Whether it may call the other tools, on the mounts and databases that it is granted.
@@ -61,6 +63,13 @@ pub struct CommandLabel {
     pub origin: String,
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Stated {
+    pub read: bool,
+    pub write: bool,
+    pub databases: bool,
+}
+
 /// All that the operator granted to the server.
 pub(super) struct Granted<'a> {
     pub mounts: &'a [mounts::Spec],
@@ -83,6 +92,7 @@ impl Plugin {
             read: Vec::new(),
             write: Vec::new(),
             databases: Vec::new(),
+            stated: Stated::default(),
             limits,
             settings: serde_json::json!({}),
             settings_from_env: BTreeMap::new(),

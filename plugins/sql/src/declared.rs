@@ -1,6 +1,7 @@
 //! The one tool behind every `[queries.NAME]`. The host lists it under each query's name and
 //! schema, with the statement in the settings.
 
+use enclos_results::Page;
 use enclos_sdk::database::{Database, Value};
 use enclos_sdk::serde_json::{Map, Value as Json, json};
 use enclos_sdk::{Result, bail, context, data, tool};
@@ -29,7 +30,9 @@ pub fn declared_query(args: Map<String, Json>) -> Result<String> {
         params.iter().map(|param| to_value(param, args.get(&param.name).unwrap_or(&Json::Null)));
     let values = values.collect::<Result<Vec<_>>>()?;
     let given = args.get(&cursor).and_then(Json::as_str).map(Into::into);
-    crate::table::run(&Database::only()?, &sql, &values, &cursor, &given)
+    let database = Database::only()?;
+    Page::of(&sql, &values, &cursor, &given)?
+        .fetch(|batch_rows| Ok(database.query_in_batches(&sql, &values, batch_rows)?))
 }
 
 fn any_object() -> Json {

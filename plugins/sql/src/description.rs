@@ -1,6 +1,6 @@
 //! A table's description as JSON. A long one comes in pages, each with the next part of its lists.
 
-use crate::cells::to_json;
+use enclos_results::to_json;
 use enclos_sdk::Result;
 use enclos_sdk::database::Table;
 use enclos_sdk::serde_json::{self, Value};

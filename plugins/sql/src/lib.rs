@@ -1,12 +1,11 @@
 //! The `sql` tools. They only shape what a model sees: the host decides what a query may do.
 
-mod cells;
 mod declared;
 mod description;
 mod listing;
-mod table;
 
 use declared::declared_query;
+use enclos_results::Page;
 use enclos_sdk::database::Database;
 use enclos_sdk::{Result, arguments, tool};
 
@@ -24,7 +23,9 @@ struct ReadQuery {
 /// A page has few rows, so count, aggregate and filter in SQL.
 #[tool(needs = "database", title = "Run a query")]
 fn read_query(args: ReadQuery) -> Result<String> {
-    table::run(&open(args.database)?, &args.query, &[], "cursor", &args.cursor)
+    let database = open(args.database)?;
+    Page::of(&args.query, &[], "cursor", &args.cursor)?
+        .fetch(|batch_rows| Ok(database.query_in_batches(&args.query, &[], batch_rows)?))
 }
 
 #[arguments]

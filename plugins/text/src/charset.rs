@@ -153,7 +153,7 @@ impl Charset {
     }
 
     /// The length of `bytes` without a last character that is cut short.
-    pub(crate) fn whole_characters(&mut self, bytes: &[u8]) -> usize {
+    pub fn whole_characters(&mut self, bytes: &[u8]) -> usize {
         self.settle(bytes);
         let text = self.encoding().decode_without_bom_handling(bytes).0;
         match text.strip_suffix(char::REPLACEMENT_CHARACTER) {

@@ -47,6 +47,9 @@ export function calls(folder) {
     ["describe_table", { table_name: "commandes" }, "client_id"],
     ["search_schema", { pattern: "statut" }, "commandes"],
     ["read_query", { query: "select id, statut from commandes where id = 105" }, "livrée"],
+    ["export_query", { query: "select 'été' as saison", path: join(folder, "a.csv") }, "a.csv"],
+    ["describe_data", { path: join(folder, "a.csv") }, "saison"],
+    ["query_data", { query: `select * from '${join(folder, "a.csv")}'` }, "été"],
   ];
 }
 

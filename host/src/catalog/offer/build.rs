@@ -295,6 +295,10 @@ impl Builder<'_> {
             ),
             (needs.database && grant.databases.is_empty(), "a database (--db)"),
             (
+                plugin.is_built_in() && newer_tools::has_nothing(wants, &grant),
+                "a mount (--dir) or a database (--db)",
+            ),
+            (
                 needs.history && self.catalog.config.history.is_none(),
                 "the history, which --no-history turns off",
             ),

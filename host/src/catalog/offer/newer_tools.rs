@@ -4,6 +4,7 @@
 use super::Offer;
 use crate::catalog::Needs;
 use crate::config::Plugin;
+use crate::sandbox::Grant;
 
 /// This list is closed. Any built-in tool that is not in it is narrowed.
 const FIRST_RELEASE: [&str; 22] = [
@@ -31,6 +32,9 @@ const FIRST_RELEASE: [&str; 22] = [
     "read_query",
 ];
 
+/// A table for one of these may be older than its newer tools, and so grants those nothing.
+const FIRST_PLUGINS: [&str; 3] = ["files", "documents", "sql"];
+
 pub const REASON: &str = "it may read only where read_text_file may, write only where write_file may and \
     query only where read_query may; name it in --tools to lift that";
 
@@ -57,13 +61,20 @@ pub fn narrow(plugin: &Plugin, needs: Needs, offer: &Offer) -> Plugin {
             .find(|item| item.own_name == name && item.plugin.is_built_in())
             .map(|item| &item.plugin.config)
     };
+    let is_newer_plugin = !FIRST_PLUGINS.contains(&plugin.name.as_str());
+    let stated = if is_newer_plugin { plugin.stated } else { Default::default() };
     let may_read = |mount: &String| {
-        granted_to("read_text_file")
-            .is_some_and(|files| files.read.contains(mount) || files.write.contains(mount))
+        stated.read
+            || stated.write && plugin.write.contains(mount)
+            || granted_to("read_text_file")
+                .is_some_and(|files| files.read.contains(mount) || files.write.contains(mount))
     };
-    let may_write =
-        |mount| granted_to("write_file").is_some_and(|files| files.write.contains(mount));
-    let may_query = |name| granted_to("read_query").is_some_and(|sql| sql.databases.contains(name));
+    let may_write = |mount| {
+        stated.write || granted_to("write_file").is_some_and(|files| files.write.contains(mount))
+    };
+    let may_query = |name| {
+        stated.databases || granted_to("read_query").is_some_and(|sql| sql.databases.contains(name))
+    };
     // Writing includes reading, in both directions.
     let writable =
         plugin.write.iter().filter(|mount| may_write(mount) && (!needs.read || may_read(mount)));
@@ -79,4 +90,9 @@ pub fn narrow(plugin: &Plugin, needs: Needs, offer: &Offer) -> Plugin {
         databases: plugin.databases.iter().filter(|name| may_query(name)).cloned().collect(),
         ..plugin.clone()
     }
+}
+
+/// Whether a tool that works on files or on databases, whichever there are, has neither.
+pub fn has_nothing(wants: Needs, grant: &Grant) -> bool {
+    wants.read && wants.database && grant.view.places().is_empty() && grant.databases.is_empty()
 }

@@ -3,7 +3,9 @@
 use super::File;
 use super::tables::{self, in_order};
 use crate::config::locations;
-use crate::config::plugins::{BUILT_INS, CommandLabel, Granted, Plugin, Source, check_prefix};
+use crate::config::plugins::{
+    BUILT_INS, CommandLabel, Granted, Plugin, Source, Stated, check_prefix,
+};
 use crate::suggest;
 use anyhow::Result;
 use serde_json::Value;
@@ -132,6 +134,11 @@ impl File {
                 .map(|database| self.require_database(&user, database, granted.databases))
                 .collect::<Result<_>>()?;
         }
+        plugin.stated = Stated {
+            read: table.read.is_some(),
+            write: table.write.is_some(),
+            databases: table.databases.is_some(),
+        };
         plugin.history = table.history.unwrap_or(plugin.history);
         plugin.call_tools = table.call_tools.unwrap_or(plugin.call_tools);
         plugin.sample = table.sample;
