@@ -133,6 +133,7 @@ fn json_keeps_its_strings_and_what_is_nested() {
     ]);
     for (name, text) in [
         ("a.jsonl", objects.join("\r\n\r\n")),
+        ("list.jsonl", format!("[{}]", objects.join(","))),
         ("b.json", objects.join("\n")),
         ("c.json", format!("\u{FEFF}[\n{},\n]\n", objects.join(",\n"))),
         ("d.json", format!(r#"{{"count": 2, "tags": ["a"], "items": [{}]}}"#, objects.join(","))),

@@ -114,6 +114,18 @@ fn a_column_is_read_by_all_its_values() {
 }
 
 #[test]
+fn dates_that_were_saved_as_numbers_are_pointed_out() {
+    let mut desk = Desk::new();
+    let notice = take_notice(&mut desk.read("a.csv", "due date,pay,day\n46037,46037,5\n").json());
+    assert_has(&notice, &["\"due date\"", "date(x + 2415018.5)"]);
+    assert_lacks(&notice, &["\"pay\"", "\"day\""]);
+    assert_eq!(
+        desk.rows("select date([due date] + 2415018.5) from 'a.csv'"),
+        json!([["2026-01-15"]])
+    );
+}
+
+#[test]
 fn a_notice_is_about_the_columns_that_are_used() {
     let mut desk = Desk::new();
     desk.scratch.write("a.csv", "n,day,paid\n1,03/04/2026,true\n");

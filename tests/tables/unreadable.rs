@@ -13,6 +13,7 @@ fn a_broken_line_is_named_by_its_number() {
         ("stray.csv", "a,b\n1,\"x\n2,\"y\"\n", ["line 2", "never closed"]),
         ("bad.jsonl", "{\"a\":1}\n\n{\"a\":}\n", ["line 3", "not valid JSON"]),
         ("cut.jsonl", "{\"a\":1}\n{\"a\":\"x\n{\"a\":3}\n", ["line 2", "not valid JSON"]),
+        ("nan.json", "[{\n\"a\": NaN}]", ["line 2", "at \"NaN"]),
         ("cut.json", "[\n{\"a\":1},\n{\"a\":2}", ["line 3", "cut short"]),
         ("two.json", "[{\"a\":1}]\n[{\"a\":2}]", ["line 2", "more after"]),
         ("page.xls", "<html><table></table></html>", ["HTML", "save it"]),

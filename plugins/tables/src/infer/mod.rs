@@ -102,8 +102,24 @@ impl Survey {
         let conclude = |((index, column), name): ((usize, &Surveyed), String)| {
             let mut remarks = Remarks::default();
             let reading = Reading::choose(&column.tally, points_are_decimal, &mut remarks);
+            if matches!(reading, Reading::Number { .. })
+                && !column.tally.has_other_than_days
+                && is_for_dates(&name)
+            {
+                remarks.warnings.push(
+                    "may hold dates as a spreadsheet counts them; date(x + 2415018.5) converts one"
+                        .into(),
+                );
+            }
             (Column { name, reading, index }, remarks)
         };
         used().zip(names).map(conclude).unzip()
     }
+}
+
+fn is_for_dates(name: &str) -> bool {
+    let is_word = |word: &str| {
+        ["date", "day", "datum", "fecha"].iter().any(|known| word.eq_ignore_ascii_case(known))
+    };
+    name.ends_with("Date") || name.split([' ', '_', '-']).any(is_word)
 }

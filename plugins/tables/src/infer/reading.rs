@@ -91,7 +91,7 @@ impl Reading {
             let count: u64 = misfits.iter().map(|kind| kind.count).sum();
             let effect = match reading {
                 Self::Number { .. } => {
-                    "; sum() and avg() may take text for 0, and max() for the largest"
+                    "; text may count as 0 in sum() and avg(), and compares above any number"
                 }
                 _ => "",
             };

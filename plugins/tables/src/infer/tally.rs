@@ -44,6 +44,8 @@ pub struct Tally {
     pub has_fractions: bool,
     /// An integer that a float would round.
     pub has_wide_integers: bool,
+    /// Whether some number is no day of 1954 to 2064, as a spreadsheet counts them.
+    pub has_other_than_days: bool,
     pub only_with_point: u64,
     pub only_with_comma: u64,
     /// Such as `1.200`.
@@ -128,6 +130,8 @@ impl Tally {
     }
 
     fn add_value(&mut self, number: Number) {
+        self.has_other_than_days |=
+            !matches!(number, Number::Integer(20_000..60_000) | Number::Real(2e4..6e4));
         match number {
             Number::Integer(integer) => self.has_wide_integers |= integer.unsigned_abs() > 1 << 53,
             Number::Real(_) => self.has_fractions = true,

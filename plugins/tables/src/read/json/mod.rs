@@ -22,13 +22,11 @@ pub enum Shape {
 impl Shape {
     pub fn of(text: Text, is_lines: bool) -> Result<Self> {
         let mut scanner = Scanner::new(text, 0);
-        if is_lines {
-            return Ok(Self::Sequence);
-        }
         if scanner.take(b'[')? {
-            return Ok(Self::List);
+            let is_list = !is_lines || scanner.peek()? == Some(b'{');
+            return Ok(if is_list { Self::List } else { Self::Sequence });
         }
-        if !scanner.take(b'{')? {
+        if is_lines || !scanner.take(b'{')? {
             return Ok(Self::Sequence);
         }
         let (mut lists, mut is_first) = (Vec::new(), true);

@@ -1,5 +1,6 @@
 //! Steps through the outer layers of JSON of any size. serde_json reads the values in them.
 
+use crate::names::cited;
 use crate::read::fields::count_line_ends;
 use crate::read::{Position, text::Text};
 use enclos_sdk::{Context, Error, Result, anyhow};
@@ -70,17 +71,7 @@ impl Scanner {
                     return Err(self.broken(0, "the value that starts there is cut short"));
                 }
                 Err(error) if !error.is_eof() && (is_complete || !is_at_end(&error, rest)) => {
-                    let message = error.to_string();
-                    let cause = message.split(" at line ").next().unwrap_or_default();
-                    // serde_json counts a line end that it trips over to the next line.
-                    let below = error.line().saturating_sub(1 + usize::from(error.column() == 0));
-                    let cause = match below {
-                        0 => cause.to_owned(),
-                        _ => {
-                            format!("{cause}, in the value that starts on line {}", self.lines + 1)
-                        }
-                    };
-                    return Err(self.broken(below as u64, &cause));
+                    return Err(self.invalid(&error));
                 }
                 _ => self.text.read_more(self.lines + 1)?,
             }
@@ -94,6 +85,22 @@ impl Scanner {
     fn advance(&mut self, bytes: usize) {
         self.lines += count_line_ends(&self.text.rest()[..bytes]);
         self.text.advance(bytes);
+    }
+
+    /// Words an error in the value that starts here.
+    fn invalid(&self, error: &serde_json::Error) -> Error {
+        let message = error.to_string();
+        let mut cause = message.split(" at line ").next().unwrap_or_default().to_owned();
+        // serde_json counts a line end that it trips over to the next line.
+        let below = error.line().saturating_sub(1 + usize::from(error.column() == 0));
+        let line = self.text.rest().lines().nth(below);
+        if let Some(found) = line.and_then(|line| line.get(error.column().checked_sub(1)?..)) {
+            cause += &format!(" at {}", cited(found));
+        }
+        if below > 0 {
+            cause += &format!(", in the value that starts on line {}", self.lines + 1);
+        }
+        self.broken(below as u64, &cause)
     }
 
     fn broken(&self, lines_below: u64, cause: &str) -> Error {
