@@ -41,6 +41,16 @@ pub fn anchored(site: &Site, calls: Vec<Value>) -> Vec<Value> {
     calls.into_iter().map(anchor).collect()
 }
 
+impl Server {
+    /// Starts a script, and waits until it has made its calls.
+    fn begin_until_spinning(&mut self, plan: Value) -> u64 {
+        let call = json!({ "name": "relay", "arguments": plan, "_meta": { "progressToken": 1 } });
+        let id = self.send("tools/call", call);
+        self.message(|message| message["params"]["message"] == "spinning");
+        id
+    }
+}
+
 #[test]
 fn the_changes_are_one_entry_that_one_undo_takes_back() {
     let site = furnished();
@@ -80,11 +90,7 @@ fn a_cancelled_script_is_taken_back() {
     let site = furnished();
     let (before, mut server) = (site.tree(), site.serve_caller(&[]));
     let plan = json!({ "calls": anchored(&site, every_change()), "then": "spin" });
-    let id = server.send(
-        "tools/call",
-        json!({ "name": "relay", "arguments": plan, "_meta": { "progressToken": 1 } }),
-    );
-    server.message(|message| message["params"]["message"] == "spinning");
+    let id = server.begin_until_spinning(plan);
     assert_eq!(site.text("a"), "newer");
     server.cancel(id);
     eventually(Duration::from_secs(10), "the end of the script", || {
@@ -94,15 +100,32 @@ fn a_cancelled_script_is_taken_back() {
 }
 
 #[test]
+fn a_script_is_taken_back_when_the_server_stops_or_after_it_is_killed() {
+    for is_killed in [false, true] {
+        let site = Site::new();
+        let replace = |number: u32| {
+            let path = site.write(&number.to_string(), "old");
+            inner("write_file", json!({ "path": path, "content": "new" }))
+        };
+        let plan = json!({ "calls": Vec::from_iter((0..500).map(replace)), "then": "spin" });
+        let (before, mut server) = (site.tree(), site.serve_caller(&["--timeout", "2m"]));
+        server.begin_until_spinning(plan);
+        if is_killed {
+            server.kill();
+            assert!(site.history().is_empty());
+        } else {
+            assert!(server.close().success());
+        }
+        assert!(site.tree() == before);
+    }
+}
+
+#[test]
 fn a_rollback_never_loses_what_somebody_has_saved_meanwhile() {
     let site = furnished();
     let mut server = site.serve_caller(&["--timeout", "2s"]);
     let plan = json!({ "calls": [inner("write_file", json!({ "path": "a", "content": "new" }))], "then": "spin" });
-    let id = server.send(
-        "tools/call",
-        json!({ "name": "relay", "arguments": plan, "_meta": { "progressToken": 1 } }),
-    );
-    server.message(|message| message["params"]["message"] == "spinning");
+    let id = server.begin_until_spinning(plan);
     site.write("a", "the person's");
     assert_has(
         server.reply(id).error(),

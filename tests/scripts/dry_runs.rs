@@ -27,6 +27,26 @@ fn it_lists_what_a_real_run_changes_and_changes_nothing() {
 }
 
 #[test]
+fn the_host_holds_to_it_whatever_the_calls_say() {
+    let site = Site::with(&[("a", "old")]);
+    let (before, mut server) = (site.tree(), site.serve_caller(&[]));
+    let path = format!("{}/a", site.mount);
+    let edit =
+        json!({ "path": "a", "edits": [{ "oldText": "old", "newText": "new" }], "dryRun": false });
+    let mut calls = vec![inner("edit_file", edit)];
+    for step in [
+        &["touch", &path][..],
+        &["resize", &path, "0"],
+        &["truncate-read-only", &path],
+        &["remove", &path],
+    ] {
+        calls.push(steps(&[step]));
+    }
+    server.call("relay", json!({ "calls": calls, "dryRun": true })).ok();
+    assert!(site.tree() == before);
+}
+
+#[test]
 fn reads_see_the_old_files() {
     let site = Site::with(&[("a", "old")]);
     let mut server = site.serve(&[]);

@@ -27,7 +27,7 @@ use script::Script;
 use serde_json::Value;
 use std::{path::PathBuf, sync::Arc};
 use tokio::sync::{Mutex, mpsc, watch};
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub struct Dispatcher {
     sandbox: Arc<Sandbox>,
@@ -36,6 +36,7 @@ pub struct Dispatcher {
     confirms: bool,
     /// Held by the one exclusive call that is running.
     exclusive: Mutex<()>,
+    scripts: TaskTracker,
 }
 
 /// Who makes a request, and what they let it see and do.
@@ -75,7 +76,20 @@ impl Dispatcher {
         history: Option<Arc<History>>,
         confirms: bool,
     ) -> Self {
-        Self { sandbox, audit, history, confirms, exclusive: Mutex::default() }
+        Self {
+            sandbox,
+            audit,
+            history,
+            confirms,
+            exclusive: Mutex::default(),
+            scripts: TaskTracker::new(),
+        }
+    }
+
+    /// Before the process exits: a script that was stopped must get to take its changes back.
+    pub async fn wait_for_scripts(&self) {
+        self.scripts.close();
+        self.scripts.wait().await;
     }
 
     /// Starts the audit record, with the arguments as they were sent.
@@ -115,6 +129,7 @@ impl Dispatcher {
         caller: Caller,
         script: Option<Arc<Script>>,
     ) -> Result<Value, Error> {
+        let _running = script.as_ref().map(|_| self.scripts.token());
         let audit = self.audit.as_ref().filter(|_| !caller.is_polling);
         audit.map_or(Ok(()), Audit::check).map_err(refused)?;
         let (Outcome { mut answer, mut denied, questions }, report) = match request {

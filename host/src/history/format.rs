@@ -20,6 +20,9 @@ pub struct Header {
     pub tool: String,
     pub client: Option<String>,
     pub undoes: Option<u64>,
+    /// If its call is killed, all of it is taken back.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_script: bool,
     /// The first path that it changed, which tells a server whether to read on.
     pub path: String,
     /// The limits under which it was made.

@@ -43,6 +43,7 @@ impl Journal {
         tool: &str,
         client: Option<&str>,
         undoes: Option<u64>,
+        is_script: bool,
         path: &str,
     ) -> Result<Self, Error> {
         if let Some(reason) = &history.unusable {
@@ -55,6 +56,7 @@ impl Journal {
             tool: tool.into(),
             client: client.map(|name| name[..name.floor_char_boundary(200)].into()),
             undoes,
+            is_script,
             path: path.into(),
             expires: (now + history.spec.max_age()).into(),
             max_bytes: history.spec.max_bytes(),

@@ -43,6 +43,7 @@ export function calls(folder) {
     ["list_documents", {}, "politique-retours.md"],
     ["read_document", { path: "politique-retours.md" }, "jamais repris"],
     ["search_documents", { query: "sur-mesure" }, "politique-retours.md"],
+    ["run_script", { code: "len(read_query(query='select 1')['rows']) + 41" }, "42"],
     ["list_tables", {}, "commandes"],
     ["describe_table", { table_name: "commandes" }, "client_id"],
     ["search_schema", { pattern: "statut" }, "commandes"],

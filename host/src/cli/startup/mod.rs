@@ -75,7 +75,9 @@ pub fn run<T>(
         process::survive_file_size_limit()?;
         host.catalog.check_databases().await?;
         let databases = host.catalog.databases.clone();
+        let dispatcher = host.dispatcher.clone();
         let outcome = work(host).await;
+        dispatcher.wait_for_scripts().await;
         futures::future::join_all(databases.iter().map(|database| database.close())).await;
         outcome
     })

@@ -71,10 +71,9 @@ impl Gate<'_> {
         self.sync(files.map(|(path, _)| &**path).chain(directories).collect())?;
 
         let is_in_place = self.state.steps.iter().any(|step| step.action.is_in_place());
+        let is_indivisible = self.state.undoes.is_some() || self.access.changes.is_script();
         let has_touched = effect.present.values().any(Present::is_only_touched);
-        if self.state.journal.is_none()
-            || !(is_in_place || has_touched || self.state.undoes.is_some())
-        {
+        if self.state.journal.is_none() || !(is_in_place || has_touched || is_indivisible) {
             return Ok(());
         }
         let written = self.fingerprints(&effect);

@@ -22,13 +22,14 @@ impl View {
                 continue;
             };
             let is_alone = !overlaps_another(history, &entry, &body.steps);
-            let (last_active, is_undo) = (entry.last_active(), entry.header.undoes.is_some());
+            let last_active = entry.last_active();
+            let is_indivisible = entry.header.undoes.is_some() || entry.header.is_script;
             let access = Access::new(self.clone(), u64::MAX, Arc::new(ChangeSet::default()));
             let mut gate = access.gate_even_if_closed();
             gate.state.journal = Some(Journal::resume(history, entry, &body));
             gate.state.steps = body.steps;
             if body.written.is_none() {
-                gate.settle(is_undo, is_alone.then_some(last_active));
+                gate.settle(is_indivisible, is_alone.then_some(last_active));
             }
             if let Some(id) = gate.state.journal.take().and_then(Journal::close) {
                 tracing::warn!("change {id} was cut off; `enclos history {id}` shows what it did");
@@ -39,7 +40,7 @@ impl View {
 
 impl Gate<'_> {
     /// `last_active` is `None` if another call has changed the same files since this one began.
-    fn settle(&mut self, is_undo: bool, last_active: Option<Time>) {
+    fn settle(&mut self, is_indivisible: bool, last_active: Option<Time>) {
         if let Some(step) = self.state.steps.last() {
             self.clear_temporary_names(step);
         }
@@ -47,8 +48,9 @@ impl Gate<'_> {
         let landed = self.state.steps.iter().rposition(|step| self.has_landed(step));
         self.forget(landed.map_or(0, |index| index + 1));
 
-        // Half an undo, or a file half written, is taken back unless that would lose later work.
-        let is_partial = is_undo || self.state.steps.iter().any(|step| step.action.is_in_place());
+        // Half an undo, script or write in place is taken back unless that would lose later work.
+        let is_partial =
+            is_indivisible || self.state.steps.iter().any(|step| step.action.is_in_place());
         let Some(last_active) = last_active.filter(|_| is_partial) else { return };
         let is_as_left = |found: &Resolved| {
             let latest = last_active.millis() + MAX_WRITE_DELAY_MS;

@@ -38,8 +38,14 @@ impl Gate<'_> {
         let (policy, state) = (&self.access.changes.policy, &mut *self.state);
         if let (Some(history), None) = (&policy.history, &state.journal) {
             let client = policy.client.as_deref();
-            state.journal =
-                Some(Journal::begin(history, &policy.tool, client, state.undoes, path)?);
+            state.journal = Some(Journal::begin(
+                history,
+                &policy.tool,
+                client,
+                state.undoes,
+                policy.script.is_some(),
+                path,
+            )?);
         }
         Ok(())
     }
