@@ -3,6 +3,8 @@
 mod formats;
 mod index;
 mod listing;
+mod navigation;
+mod office;
 mod paging;
 mod pdf;
 mod search;

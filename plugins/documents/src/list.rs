@@ -14,7 +14,7 @@ pub struct ListDocuments {
 }
 
 /// List the documents that can be read and searched (PDF, Word, Excel, PowerPoint, OpenDocument,
-/// HTML, Markdown, CSV and text), with the format and size of each.
+/// EPUB, email, ZIP, HTML, Markdown, CSV and text), with the format and size of each.
 #[tool(needs = "read", title = "List documents")]
 pub fn list_documents(args: ListDocuments) -> Result<String> {
     let deadline = Deadline::for_this_call();

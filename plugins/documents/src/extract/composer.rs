@@ -2,6 +2,7 @@
 
 pub use super::line::joins_numbers;
 use super::line::{Line, Script, Style};
+use super::table::Table;
 use super::{Error, Flow, Output, Role};
 use enclos_sdk::paths;
 
@@ -11,8 +12,8 @@ const IMAGE: &str = "[Image]";
 /// A paragraph or a row is held whole. A few bytes of a file can repeat a cell without end.
 const MAX_LINE: usize = 8 << 20;
 const MAX_INDENT: usize = 8;
-/// Only in so many columns can a cell reach down into later rows.
-const MAX_SPANNED_COLUMNS: usize = 1000;
+/// Tables further inside one another are read as the text of their cell.
+const MAX_TABLES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Block {
@@ -32,15 +33,11 @@ pub struct Composer<'o, 's> {
     /// What the next paragraph with any text is.
     marker: Marker,
     previous: Option<Block>,
-    /// A table inside a cell is flattened into it.
-    open_tables: usize,
-    cell: Option<Cell>,
-    row: String,
-    /// Empty cells, which are written only if a filled one follows.
-    blanks: usize,
-    column: usize,
-    /// For each column, how many rows from this one on a cell above covers.
-    covered: Vec<usize>,
+    /// The open tables, from the outermost in, and how many more there are.
+    tables: Vec<(Table, Option<Inner>)>,
+    excess_tables: usize,
+    /// Tables from within the row's cells, which follow it so that both keep their columns.
+    below: String,
 }
 
 #[derive(Default)]
@@ -54,11 +51,15 @@ struct Marker {
     label: String,
 }
 
-#[derive(Clone, Copy)]
-struct Cell {
-    copies: usize,
-    columns: usize,
-    rows: usize,
+/// A table in a cell. Only its end tells whether it holds data or merely places text.
+#[derive(Default)]
+struct Inner {
+    /// The text of the cell around it.
+    around: Line,
+    rows: String,
+    words: String,
+    /// The rows with more than one filled cell.
+    wide_rows: usize,
 }
 
 impl<'o, 's> Composer<'o, 's> {
@@ -70,12 +71,9 @@ impl<'o, 's> Composer<'o, 's> {
             next_script: None,
             marker: Marker::default(),
             previous: None,
-            open_tables: 0,
-            cell: None,
-            row: String::new(),
-            blanks: 0,
-            column: 0,
-            covered: Vec::new(),
+            tables: Vec::new(),
+            excess_tables: 0,
+            below: String::new(),
         }
     }
 
@@ -144,7 +142,7 @@ impl<'o, 's> Composer<'o, 's> {
 
     /// `depth` is 0 for the outermost list. `label` is a number, or [`BULLET`].
     pub fn item(&mut self, depth: usize, label: &str) {
-        if self.cell.is_none() {
+        if !self.is_in_cell() {
             (self.marker.depth, self.marker.label) = (depth.min(MAX_INDENT), label.into());
         } else if label != BULLET && self.line.len() < MAX_LINE {
             self.line.push(label, Style::default());
@@ -177,7 +175,7 @@ impl<'o, 's> Composer<'o, 's> {
 
     pub fn end_paragraph(&mut self) -> Flow {
         self.next_script = None;
-        if self.cell.is_some() {
+        if self.is_in_cell() {
             let title = self.line.text().get(self.marker.start..).unwrap_or_default().trim();
             if let Some(level) = self.marker.heading.take_if(|_| !title.is_empty()) {
                 self.output.heading(level, title)?;
@@ -224,7 +222,7 @@ impl<'o, 's> Composer<'o, 's> {
 
     /// Writes a line of ours that says what follows.
     pub fn label(&mut self, label: &str) -> Flow {
-        if self.cell.is_some() {
+        if self.is_in_cell() {
             return self.paragraph(label);
         }
         self.end_paragraph()?;
@@ -245,128 +243,146 @@ impl<'o, 's> Composer<'o, 's> {
         write(self.output)
     }
 
+    /// Starts the paragraph with a label, which must not pass for the text of a cell.
+    pub fn prefix(&mut self, label: &str) -> Flow {
+        if !self.is_in_cell() {
+            return self.plain(&[label, " "].concat());
+        }
+        self.separate(Block::Row)?;
+        self.output.write(&[label, "\n"].concat())
+    }
+
     pub fn is_in_cell(&self) -> bool {
-        self.cell.is_some()
+        self.tables.last().is_some_and(|(table, inner)| table.cell.is_some() || inner.is_some())
+    }
+
+    pub fn open_tables(&self) -> usize {
+        self.tables.len() + self.excess_tables
+    }
+
+    fn table(&mut self) -> Option<&mut Table> {
+        self.tables.last_mut().filter(|_| self.excess_tables == 0).map(|(table, _)| table)
     }
 
     pub fn start_table(&mut self) -> Flow {
         self.end_paragraph()?;
-        self.open_tables += 1;
-        if self.open_tables == 1 {
+        if self.tables.len() == MAX_TABLES {
+            self.excess_tables += 1;
+        } else if self.is_in_cell() {
+            let inner = Inner { around: std::mem::take(&mut self.line), ..Inner::default() };
+            self.tables.push((Table::default(), Some(inner)));
+        } else {
             self.previous = self.previous.map(|_| Block::Paragraph);
+            self.tables.push((Table::default(), None));
         }
         Ok(())
     }
 
     pub fn end_table(&mut self) -> Flow {
-        self.end_row_group()?;
-        self.open_tables = self.open_tables.saturating_sub(1);
+        self.end_row(1)?;
+        if self.excess_tables > 0 {
+            self.excess_tables -= 1;
+        } else if let Some((_, Some(inner))) = self.tables.pop() {
+            self.line = inner.around;
+            if inner.wide_rows < 2 {
+                return self.plain(&inner.words);
+            }
+            self.below.extend([&inner.rows, "\n"]);
+            fits(self.below.len())?;
+            self.plain("[Table below] ")?;
+        }
         Ok(())
     }
 
     /// Ends a row below which no cell reaches.
     pub fn end_row_group(&mut self) -> Flow {
         self.end_row(1)?;
-        if self.open_tables == 1 {
-            self.covered.clear();
-        }
+        self.table().into_iter().for_each(Table::end_row_group);
         Ok(())
     }
 
     /// Starts a cell that stands for `copies` equal ones. It ends at the next cell or row.
     pub fn start_cell(&mut self, copies: usize) -> Flow {
-        self.end_paragraph()?;
-        if self.open_tables == 1 {
-            self.end_cell()?;
-            while self.covered.get(self.column).is_some_and(|rows| *rows > 0) {
-                (self.column, self.blanks) = (self.column + 1, self.blanks + 1);
-            }
-            self.cell = Some(Cell { copies, columns: 1, rows: 1 });
+        self.end_cell()?;
+        if let Some(table) = self.table() {
+            table.start_cell(copies);
         }
         Ok(())
     }
 
     /// Makes the open cell cover several columns.
     pub fn span(&mut self, columns: usize) {
-        if let (1, Some(cell)) = (self.open_tables, &mut self.cell) {
+        if let Some(Table { cell: Some(cell), .. }) = self.table() {
             cell.columns = columns.max(1);
         }
     }
 
     /// Makes the open cell cover several rows, which then leave its columns out.
     pub fn span_rows(&mut self, rows: usize) {
-        if let (1, Some(cell)) = (self.open_tables, &mut self.cell) {
+        if let Some(Table { cell: Some(cell), .. }) = self.table() {
             cell.rows = rows;
         }
     }
 
     pub fn end_row(&mut self, copies: usize) -> Flow {
-        self.end_paragraph()?;
-        if self.open_tables != 1 {
-            return Ok(());
-        }
         self.end_cell()?;
-        if self.column > 0 {
-            self.pass_row();
-        }
-        (self.blanks, self.column) = (0, 0);
-        if self.row.is_empty() {
+        let Some((row, filled @ 1..)) = self.table().map(Table::end_row) else { return Ok(()) };
+        if let Some((_, Some(inner))) = self.tables.last_mut() {
+            fits(row.len().saturating_mul(copies).saturating_add(inner.rows.len()))?;
+            inner.rows += &row.repeat(copies);
+            inner.wide_rows += if filled > 1 { copies } else { 0 };
             return Ok(());
         }
-        let mut row = std::mem::take(&mut self.row);
-        row += "|\n";
         // What is not shown must not cost time that no limit on the text would end.
         for _ in 0..if self.output.is_showing() { copies } else { 1 } {
             self.separate(Block::Row)?;
             self.output.write(&row)?;
         }
-        row.clear();
-        self.row = row;
-        Ok(())
+        match std::mem::take(&mut self.below) {
+            below if below.is_empty() => Ok(()),
+            below => self.output.write(&["\n", &below].concat()),
+        }
     }
 
     /// Counts a row that has no cells of its own.
     pub fn end_empty_row(&mut self) {
-        if self.open_tables == 1 && self.cell.is_none() && self.column == 0 {
-            self.pass_row();
-        }
-    }
-
-    fn pass_row(&mut self) {
-        self.covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
+        self.table().into_iter().for_each(Table::end_empty_row);
     }
 
     /// Writes what a document leaves open at its end.
     pub fn finish(&mut self) -> Flow {
-        self.open_tables = self.open_tables.min(1);
-        self.end_table()?;
+        self.finish_to(0)
+    }
+
+    /// The same, but for so many outer tables.
+    pub fn finish_to(&mut self, open_tables: usize) -> Flow {
+        while self.open_tables() > open_tables {
+            self.end_table()?;
+        }
         self.end_paragraph()
     }
 
     fn end_cell(&mut self) -> Flow {
-        let Some(Cell { copies, columns, rows }) = self.cell.take() else { return Ok(()) };
-        let width = copies.saturating_mul(columns);
-        let end = self.column.saturating_add(width);
-        if rows > 1 && end <= MAX_SPANNED_COLUMNS {
-            self.covered.resize(self.covered.len().max(end), 0);
-            self.covered[self.column..end].fill(rows);
-        }
-        self.column = end;
-        let text = self.line.text().trim();
-        if text.is_empty() {
-            self.blanks = self.blanks.saturating_add(width);
-        } else {
-            let escaped = memchr::memchr3(b'|', b'\n', b'\r', text.as_bytes())
-                .map(|_| text.replace('|', "\\|").replace("\r\n", " ").replace(['\n', '\r'], " "));
-            let text = escaped.as_deref().unwrap_or(text);
-            let added = (text.len() + 3).saturating_mul(copies).max(self.blanks.saturating_mul(2));
-            fits(self.row.len().saturating_add(added))?;
-            self.row.extend(std::iter::repeat_n("| ", self.blanks));
-            (0..copies).for_each(|_| self.row.extend(["| ", text, " "]));
-            self.blanks = columns - 1;
+        self.end_paragraph()?;
+        let (Some((table, inner)), 0) = (self.tables.last_mut(), self.excess_tables) else {
+            return Ok(());
+        };
+        let (text, is_cell) = (self.line.text().trim(), table.cell.is_some());
+        table.end_cell(text)?;
+        match inner {
+            _ if text.is_empty() => {}
+            Some(inner) if is_cell => inner.words.extend([text, " "]),
+            // A caption.
+            Some(inner) => {
+                fits(inner.around.len())?;
+                inner.around.push(&[text, " "].concat(), Style::default());
+            }
+            None => {}
         }
         self.line.clear();
-        self.unmark();
+        if is_cell {
+            self.unmark();
+        }
         Ok(())
     }
 
@@ -379,7 +395,14 @@ impl<'o, 's> Composer<'o, 's> {
     }
 }
 
-fn fits(length: usize) -> Flow {
+/// A bullet that says something, as a ticked box does, is kept.
+pub fn bullet(drawn: &str) -> String {
+    let is_telling = |c: char| "☐☑☒✓✔✗✘".contains(c);
+    let is_words = drawn.chars().filter(|c| c.is_alphabetic()).count() > 1;
+    if is_words || drawn.contains(is_telling) { drawn.trim().into() } else { BULLET.into() }
+}
+
+pub(super) fn fits(length: usize) -> Flow {
     if length > MAX_LINE {
         let why = format!("one paragraph or row is over {} MiB", MAX_LINE >> 20);
         return Err(Error::TooLarge(why).into());

@@ -1,11 +1,12 @@
 //! The container of the old Office formats, and of recent ones that have a password.
 
 use super::input::{self, Source};
-use super::{Error, Flow, Input, Output};
+use super::{Error, Flow, Input, Output, bytes::Bytes, math::mtef, member, sheets::xls};
 use cfb::CompoundFile;
 use std::io::Read;
 
 pub const SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0";
+const PACKAGED_FILE: &str = "\u{1}Ole10Native";
 /// A stream is held whole.
 const MAX_STREAM: u64 = 64 << 20;
 
@@ -13,12 +14,43 @@ pub struct Compound {
     pub file: CompoundFile<Source>,
 }
 
-pub fn extract(input: Input, _output: &mut Output) -> Flow {
-    let compound = Compound::open(&input)?;
-    match () {
-        _ if compound.has("EncryptedPackage") => Err(Error::Encrypted.into()),
-        _ => Err(Error::Legacy.into()),
+pub fn extract(input: Input, output: &mut Output) -> Flow {
+    let mut compound = Compound::open(&input)?;
+    // The last four are how an embedded object wraps a file of another kind.
+    #[rustfmt::skip]
+    const STREAMS: [&str; 8] = [
+        "EncryptedPackage", "Workbook", "Book", "Equation Native",
+        "Package", "package_stream", "CONTENTS", PACKAGED_FILE,
+    ];
+    match STREAMS.into_iter().find(|name| compound.has(name)) {
+        Some("EncryptedPackage") => Err(Error::Encrypted.into()),
+        Some(name @ ("Workbook" | "Book")) => xls::extract(&compound.stream(name)?, output),
+        Some(name @ "Equation Native") => {
+            let formula = mtef::render_stream(&compound.stream(name)?);
+            output.write(&(formula.unwrap_or(mtef::UNREADABLE.into()) + "\n"))
+        }
+        Some(PACKAGED_FILE) => {
+            let stream = compound.stream(PACKAGED_FILE)?;
+            let other = || Error::NotADocument("an object of another program".into());
+            let (name, bytes) = packaged_file(Bytes(&stream)).ok_or_else(other)?;
+            member::read_with(output, "File", &name, &mut |output| {
+                super::dispatch(Input::memory(&name, bytes.into()), output)
+            })
+        }
+        Some(name) => member::embed(output, Input::memory(input.name(), compound.stream(name)?)),
+        None => Err(Error::Legacy.into()),
     }
+}
+
+/// The name and the contents of a file that was dropped into a document.
+fn packaged_file(mut stream: Bytes<'_>) -> Option<(String, &[u8])> {
+    stream.skip(4)?.u16().filter(|kind| *kind == 2)?;
+    let name = enclos_text::decode(stream.until_nul()?).ok()?;
+    // Then come two paths at which it once was.
+    stream.until_nul()?;
+    let path_length = stream.skip(4)?.u32()?;
+    let length = stream.skip(path_length as usize)?.u32()?;
+    Some((name, stream.take(length as usize)?))
 }
 
 impl Compound {

@@ -92,6 +92,7 @@ fn shift(before: &str, text: &str, script: Script) -> String {
     let marked = |mark: char| {
         let number = text.trim_start_matches(['-', '−', '+']);
         let is_bare = number.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | ','));
+        let text = text.replace('−', "-");
         if is_bare { format!("{mark}{text}") } else { format!("{mark}({text})") }
     };
     let follows_digit = before.ends_with(|last: char| last.is_ascii_digit());

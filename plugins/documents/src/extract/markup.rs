@@ -116,3 +116,19 @@ impl Headings {
         }
     }
 }
+
+#[test]
+fn headings_are_found_outside_code() {
+    use super::{Selection, testing};
+    for (name, text) in [
+        ("a.md", "---\ntitle: x\n---\n# One #\n```sh\n# comment\n```\n#tag\n\nTwo\n---\n"),
+        ("a.adoc", "= One\n----\n== code\n----\n== Two\n"),
+        ("a.org", "* One\n*bold*\n** Two\n"),
+        ("a.rst", "One\n~~~\n\nTwo\n===\n"),
+        ("a.tex", "\\chapter*{One}\n\\emph{x}\n\\section{Two}\\label{two}\n"),
+    ] {
+        assert_eq!(testing::selected(name, text, Selection::Outline).unwrap(), "# One\n## Two\n");
+        assert_eq!(testing::text(name, text).unwrap(), text);
+        testing::survives_mutation(name, text.as_bytes());
+    }
+}

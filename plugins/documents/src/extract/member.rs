@@ -1,6 +1,6 @@
 //! Documents inside documents: an archive's members, attachments and embedded objects.
 
-use super::{Error, Flow, Halt, Input, Output, Role, Selection, input};
+use super::{Error, Flow, Halt, Input, Output, Role, input};
 
 /// An archive in an attachment in an archive is still read.
 pub const MAX_NESTING: usize = 3;
@@ -53,12 +53,19 @@ fn read_named(
 
 /// Gives a document as a part of the text around it.
 pub fn embed(output: &mut Output, input: Input) -> Flow {
-    if !matches!(output.selection(), Selection::Outline | Selection::Member(_)) {
-        let name = input.name().to_owned();
-        let mut read = |output: &mut Output| unpacked(output, input.clone());
-        output.inline(&mut |output| marking_errors(output, &name, &mut read))?;
+    embed_with(output, input.name(), &mut |output| unpacked(output, input.clone()))
+}
+
+/// Like [`embed`], for a document that has no bytes of its own.
+pub fn embed_with(
+    output: &mut Output,
+    name: &str,
+    read: &mut dyn FnMut(&mut Output) -> Flow,
+) -> Flow {
+    match output.is_showing() {
+        true => output.inline(&mut |output| marking_errors(output, name, read)),
+        false => Ok(()),
     }
-    Ok(())
 }
 
 fn unpacked(output: &mut Output, input: Input) -> Flow {

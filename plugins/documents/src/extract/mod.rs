@@ -4,13 +4,16 @@
 //! here returns its errors, bounds what it decompresses and watches the clock.
 
 mod archive;
+mod bytes;
 mod composer;
 mod compound;
+mod epub;
 mod error;
 mod html;
 mod input;
 mod line;
 mod markup;
+mod math;
 mod member;
 mod numerals;
 mod odf;
@@ -20,10 +23,12 @@ mod package;
 mod pdf;
 mod plain;
 mod selection;
+mod sheets;
 mod symbols;
+mod table;
 #[cfg(test)]
 mod testing;
-mod xlsx;
+mod xml;
 
 pub use error::{Error, TOO_SLOW};
 pub use input::Input;
@@ -34,6 +39,7 @@ use enclos_text::Deadline;
 use output::Output;
 use package::Package;
 use selection::Finder;
+use sheets::xml_2003;
 
 /// How much of a file's start tells its format. A PDF may have this much before its header.
 const HEAD: u64 = 1024;
@@ -51,16 +57,18 @@ enum Family {
 
 const KINDS: &[(&[&str], &str, Family)] = &[
     (&["pdf"], "PDF", Family::Pdf),
-    (&["docx", "docm", "dotx"], "Word", Family::Office),
-    (&["xlsx", "xlsm", "xltx"], "Excel", Family::Office),
-    (&["pptx", "pptm", "ppsx"], "PowerPoint", Family::Office),
-    (&["odt", "ott", "ods", "odp"], "OpenDocument", Family::Office),
+    (&["docx", "docm", "dotx", "dotm"], "Word", Family::Office),
+    (&["xlsx", "xlsm", "xlsb", "xltx", "xltm"], "Excel", Family::Office),
+    (&["xls", "xlt"], "Excel", Family::Legacy),
+    (&["pptx", "pptm", "ppsx", "ppsm", "potx", "potm"], "PowerPoint", Family::Office),
+    (&["odt", "ott", "ods", "ots", "odp", "otp", "odg"], "OpenDocument", Family::Office),
+    (&["epub"], "EPUB", Family::Office),
     (&["zip"], "ZIP", Family::Archive),
     (&["html", "htm", "xhtml"], "HTML", Family::Html),
     (&["md", "markdown", "mdx"], "Markdown", Family::Text),
     (&["csv", "tsv"], "CSV", Family::Text),
     (&["txt", "text", "rst", "adoc", "org", "tex"], "text", Family::Text),
-    (&["doc", "xls", "ppt", "rtf"], "old format, not readable", Family::Legacy),
+    (&["doc", "ppt", "rtf"], "old format, not readable", Family::Legacy),
 ];
 
 /// Why extraction stopped.
@@ -181,7 +189,11 @@ fn dispatch(input: Input, output: &mut Output) -> Flow {
         Some(Family::Pdf | Family::Office | Family::Archive) => {
             Err(Error::damaged("its contents are not what its extension says"))
         }
-        // Many programs export a web page or a CSV file under the name of an old format.
+        // Many programs export XML, a web page or a CSV file under the name of an old format.
+        Some(Family::Legacy) if xml_2003::is_workbook(&head) => {
+            xml_2003::extract(&html::decode(&input.into_bytes(html::MAX_SIZE)?)?, output)
+        }
+
         None | Some(Family::Legacy) if html::is_page(&head) => web_page(input, output),
         Some(Family::Html) => web_page(input, output),
         _ => plain::extract(input, output),
@@ -189,20 +201,19 @@ fn dispatch(input: Input, output: &mut Output) -> Flow {
 }
 
 fn web_page(input: Input, output: &mut Output) -> Flow {
-    let text = enclos_text::decode(&input.into_bytes(html::MAX_SIZE)?)?;
+    let text = html::decode(&input.into_bytes(html::MAX_SIZE)?)?;
     html::extract(&text, output)
 }
 
 fn zipped(input: &Input, family: Option<Family>, output: &mut Output) -> Flow {
-    let mut package = Package::open(input, output.deadline())?;
-    if package.has(odf::MANIFEST) && !package.has(ooxml::CONTENT_TYPES) {
-        return odf::extract(&mut package, output);
-    }
-    match ooxml::main_part(&mut package)? {
-        Some(part) if part.starts_with("xl/") => xlsx::extract(package, output),
-        Some(part) if part.starts_with("ppt/") => ooxml::slides(&mut package, &part, output),
-        Some(part) if part.starts_with("word/") => ooxml::word(&mut package, &part, output),
-        None if family == Some(Family::Office) => Err(Error::damaged("its main part is missing")),
+    let package = Package::open(input, output.deadline())?;
+    match () {
+        _ if ooxml::extract(&package, output)? => Ok(()),
+        _ if package.has(odf::MANIFEST) && package.has("content.xml") => {
+            odf::extract(&package, output)
+        }
+        _ if package.has(epub::CONTAINER) => epub::extract(&package, output),
+        _ if family == Some(Family::Office) => Err(Error::damaged("its main part is missing")),
         _ => archive::extract(&package, output),
     }
 }

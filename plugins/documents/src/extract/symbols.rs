@@ -84,6 +84,12 @@ impl Font {
         Some(known.unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
+    /// For text in another font, which takes only its symbols from this one.
+    pub fn decode_private(self, text: &str) -> String {
+        let symbol = |typed: char| self.character(typed.into()).filter(|_| is_private(typed));
+        text.chars().map(|typed| symbol(typed).unwrap_or(typed)).collect()
+    }
+
     pub fn decode(self, text: &str) -> String {
         text.chars().map(|typed| self.character(typed.into()).unwrap_or(typed)).collect()
     }

@@ -76,7 +76,26 @@ pub fn zip(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-fn unzip(bytes: &[u8]) -> Option<Vec<(String, Vec<u8>)>> {
+/// An Office package. Each of `parts` is named after its kind, which is also its link's identifier.
+pub fn office(main: &str, contents: impl AsRef<[u8]>, parts: &[(&str, &[u8])]) -> Vec<u8> {
+    let link = |kind: &str, part: &str| {
+        format!(r#"<Relationship Id="{kind}" Type="/{kind}" Target="{part}"/>"#)
+    };
+    let links = |all: String| format!("<Relationships>{all}</Relationships>").into_bytes();
+    let (directory, name) = main.split_once('/').unwrap();
+    let mut all = vec![
+        ("_rels/.rels".into(), links(link("officeDocument", main))),
+        (main.into(), contents.as_ref().to_vec()),
+        (
+            format!("{directory}/_rels/{name}.rels"),
+            links(parts.iter().map(|(kind, _)| link(kind, kind)).collect()),
+        ),
+    ];
+    all.extend(parts.iter().map(|(kind, bytes)| (format!("{directory}/{kind}"), bytes.to_vec())));
+    zip(&all)
+}
+
+pub fn unzip(bytes: &[u8]) -> Option<Vec<(String, Vec<u8>)>> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).ok()?;
     let part = |index| {
         let (mut entry, mut bytes) = (archive.by_index(index).ok()?, Vec::new());
@@ -86,8 +105,12 @@ fn unzip(bytes: &[u8]) -> Option<Vec<(String, Vec<u8>)>> {
     (0..ZipArchive::new(Cursor::new(bytes)).ok()?.len()).map(part).collect()
 }
 
-/// Reads damaged copies of a document, each of which must give text or an error. `ENCLOS_SEEDS`
-/// says how many.
+/// How many damaged copies of each document to try. A fuzzing pass sets `ENCLOS_SEEDS`.
+pub fn seeds() -> u64 {
+    std::env::var("ENCLOS_SEEDS").map_or(40, |seeds| seeds.parse().unwrap())
+}
+
+/// Reads damaged copies of a document, each of which must give text or an error.
 pub fn survives_mutation(name: &str, original: &[u8]) {
     struct Seed<'a>(&'a str, u64);
     impl Drop for Seed<'_> {
@@ -98,9 +121,9 @@ pub fn survives_mutation(name: &str, original: &[u8]) {
         }
     }
     assert!(read(name, original, &Selection::All, Position::START, MAX_TEXT).is_ok(), "{name}");
-    let seeds = std::env::var("ENCLOS_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
+
     let parts = unzip(original).filter(|_| original.starts_with(b"PK"));
-    for seed in 0..seeds {
+    for seed in 0..seeds() {
         let (_named_on_panic, mut random) = (Seed(name, seed), Rng::with_seed(seed));
         let bytes = match parts.clone() {
             // A change to the packed bytes seldom gets past the checksum.
