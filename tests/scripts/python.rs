@@ -8,6 +8,10 @@ fn the_reply_is_what_is_printed_and_then_the_last_value() {
     let mut server = site.serve(&[]);
     for (code, reply) in [
         ("1+1", "2"),
+        (
+            "import csv; (1,), {'a': 1}.keys(), range(2)  # all",
+            "((1,), dict_keys(['a']), range(0, 2))",
+        ),
         ("print('a', 1, end='')\n{'b': [None, 1.5, 'é']}", "a 1\n{'b': [None, 1.5, 'é']}"),
         ("print('a')\nx = 1", "a\n"),
         ("x = 1", "[The script printed nothing.]"),
@@ -148,6 +152,9 @@ fn an_error_gives_the_line_and_the_way_out() {
         ("sorted(['a'], key=lambda p: get_file_info(path=p))", "comprehension"),
         ("list_directory(path='.')['entries']", "this is text"),
         ("await list_directory(path='.')", "not async"),
+        ("from tools import move_file", "no import"),
+        ("import sys; sys.exit()", "raise an exception"),
+        ("[[1]][0]['id']", "row is a list"),
         ("x = true", "`True`"),
         ("x = (1 2)", "SyntaxError"),
     ] {

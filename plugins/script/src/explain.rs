@@ -1,7 +1,7 @@
 //! Words an exception for a model: the line, the cause and the way out.
 
-use crate::imports::{SUPPLIED, public_names};
 use crate::interpreter::SCRIPT_FILE;
+use crate::rewrite::{SUPPLIED, public_names};
 use enclos_sdk::toolbox;
 use monty_types::{ExcType, MontyException};
 
@@ -14,7 +14,7 @@ const MAX_LINE_CHARS: usize = 200;
 const MIN_SIMILARITY: f64 = 0.6;
 
 /// What to use for a module, a function or a method that is not there.
-const REPLACEMENTS: [(&str, &str); 25] = [
+const REPLACEMENTS: [(&str, &str); 27] = [
     (
         "open read_text read_bytes load",
         "use read_text_file(path=…) or write_file(path=…, content=…)",
@@ -50,6 +50,8 @@ const REPLACEMENTS: [(&str, &str); 25] = [
     ("copy", "use list(x), dict(x) or json.loads(json.dumps(x))"),
     ("operator heapq bisect", "use sorted(items, key=lambda item: …)"),
     ("sha1 sha512 blake2b", "use hashlib.sha256"),
+    ("tools mcp enclos", "each tool is a plain function, with no import and no prefix"),
+    ("seek read readlines", "use getvalue(), or loop over its lines"),
     ("OrderedDict", "a dict keeps its order"),
     ("groupby", "group with collections.defaultdict(list)"),
     ("translate maketrans", "use str.replace or re.sub"),
@@ -58,7 +60,7 @@ const REPLACEMENTS: [(&str, &str); 25] = [
 ];
 
 /// By a part of the interpreter's message.
-const REWRITES: [(&str, &str); 11] = [
+const REWRITES: [(&str, &str); 12] = [
     ("'del' statement", "use d.pop(key)"),
     ("match statements", "use if and elif"),
     ("yield", "build a list and return it"),
@@ -68,6 +70,10 @@ const REWRITES: [(&str, &str); 11] = [
     ("for %: 'str'", "use an f-string"),
     ("in this context", "call it in a for loop or a comprehension, not in key=, map() or filter()"),
     ("callable replacement", "loop over re.finditer, and join the pieces"),
+    (
+        "list indices must be integers, not 'str'",
+        "a query's row is a list: use dict(zip(answer[\"columns\"], row))",
+    ),
     ("be awaited", "tools are not async: remove `await`"),
     (
         "str indices",
@@ -137,7 +143,7 @@ fn for_name(name: &str, code: &str) -> String {
 fn for_attribute(owner: &str, name: &str) -> Option<String> {
     let supplied = SUPPLIED.iter().flat_map(|(_, source)| public_names(source));
     match (replacement(name), owner) {
-        (Some(advice), "module" | "PosixPath" | "str") => Some(advice.into()),
+        (Some(advice), "module" | "sys" | "StringIO" | "PosixPath" | "str") => Some(advice.into()),
         (None, "module") => nearest(name, supplied).map(|near| format!("did you mean `{near}`?")),
         (None, "str") if ["get", "items", "keys", "values"].contains(&name) => {
             Some("this is text: help(\"tool\") says what a tool gives".into())

@@ -1,6 +1,7 @@
 //! Runs a script, and answers the interpreter whenever it asks for something from outside.
 
-use crate::{builtins, imports, tools};
+use crate::rewrite::{Rewritten, rewrite};
+use crate::{builtins, tools};
 use enclos_sdk::toolbox;
 use monty::{MontyRepl, ReplProgress};
 use monty_types::{
@@ -14,7 +15,7 @@ pub const SCRIPT_FILE: &str = "<python-input-1>";
 
 /// Gives the value of the last expression.
 pub fn run(code: &str, printed: &mut String) -> Result<MontyObject, MontyException> {
-    let imports::Linked { modules, script } = imports::link(code);
+    let Rewritten { modules, script } = rewrite(code);
     let mut repl = MontyRepl::new("script", ResourceTracker::default(), CompileOptions::default());
     repl.feed_run(&(modules + "pass"), Vec::new(), PrintWriter::Disabled)?;
     let mut progress = repl.feed_start(&script, Vec::new(), into(printed));

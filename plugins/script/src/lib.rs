@@ -4,8 +4,8 @@
 mod builtins;
 mod explain;
 mod help;
-mod imports;
 mod interpreter;
+mod rewrite;
 mod tools;
 mod values;
 

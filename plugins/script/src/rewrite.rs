@@ -1,5 +1,5 @@
-//! Supplies the modules in `modules/`, which the interpreter lacks. It has no hook for imports, so
-//! each module becomes a global object, and each import of one becomes an assignment.
+//! Adapts a script to the interpreter. That has no hook for imports, so each module in `modules/`
+//! becomes a global object, and each import of one becomes an assignment.
 
 use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
 use ruff_python_ast::{Alias, Stmt};
@@ -16,27 +16,33 @@ pub const SUPPLIED: [(&str, &str); 6] = [
     ("statistics", include_str!("modules/statistics.py")),
 ];
 
-pub struct Linked {
+/// Outside the interpreter, a value such as `d.keys()` or `(1,)` no longer prints as in Python.
+const TO_TEXT: &str = "(lambda value: None if value is None else f'{value}')";
+
+pub struct Rewritten {
     /// Defines the modules that the script imports.
     pub modules: String,
     /// Every line keeps its number.
     pub script: String,
 }
 
-pub fn link(code: &str) -> Linked {
-    let mut imports = Imports::default();
+pub fn rewrite(code: &str) -> Rewritten {
     // The interpreter reports a syntax error better.
-    let parsed = code.contains("import").then(|| ruff_python_parser::parse_module(code));
-    if let Some(Ok(parsed)) = &parsed {
-        imports.visit_body(&parsed.syntax().body);
-    }
+    let parsed = ruff_python_parser::parse_module(code);
+    let body = parsed.as_ref().map_or(&[][..], |parsed| &parsed.syntax().body[..]);
     let mut script = code.to_owned();
+    if let Some(last @ Stmt::Expr(_)) = body.last() {
+        let range: Range<usize> = last.range().into();
+        script.replace_range(range.clone(), &format!("{TO_TEXT}(({}))", &code[range]));
+    }
+    let mut imports = Imports::default();
+    imports.visit_body(body);
     for (range, statements) in imports.replacements.into_iter().rev() {
         let line_ends = "\n".repeat(code[range.clone()].matches('\n').count());
         script.replace_range(range, &format!("({line_ends}); {statements}"));
     }
     let used = SUPPLIED.iter().filter(|(name, _)| imports.packages.contains(&package(name)));
-    Linked { modules: used.map(|(name, source)| define(name, source)).collect(), script }
+    Rewritten { modules: used.map(|(name, source)| define(name, source)).collect(), script }
 }
 
 #[derive(Default)]
