@@ -5,7 +5,7 @@ use std::net::{TcpListener, UdpSocket};
 use std::time::Duration;
 
 #[test]
-fn a_call_has_no_environment_arguments_or_input() {
+fn a_call_has_none_of_the_servers_environment_arguments_or_input() {
     let scratch = Scratch::new();
     let mut command = hazards_command(&[
         "--rw",
@@ -16,7 +16,7 @@ fn a_call_has_no_environment_arguments_or_input() {
     let mut server = Server::launch(command.env("API_KEY", "SECRET"), Era::Handshake, json!({}));
     assert_eq!(
         server.call("surroundings", json!({})).json(),
-        json!({ "environment": [], "arguments": [], "stdin": "", "preopens": 0, "mounts": 0, "home": null, "databases": [], "settings": {} })
+        json!({ "environment": [["TMPDIR", "/.enclos-tmp"]], "arguments": [], "stdin": "", "preopens": 1, "mounts": 0, "home": null, "databases": [], "settings": {} })
     );
 }
 

@@ -2,6 +2,7 @@
 //! the action works, and looks at the host's side afterwards.
 
 mod ambient;
+mod bundled;
 mod defaults;
 mod escapes;
 mod grants;
@@ -15,4 +16,6 @@ mod random_operations;
 mod read_ahead;
 mod replies;
 mod rules;
+mod temporary;
+mod wasi;
 mod writes;

@@ -26,6 +26,17 @@ impl Server {
         }
     }
 
+    /// Several in one call. Gives what each gave, or `error: ` and why it failed.
+    #[track_caller]
+    pub fn steps_as(&mut self, tool: &str, steps: &[&[&str]]) -> Vec<String> {
+        let outcomes = self.call(tool, json!({ "steps": steps })).json();
+        let text = |outcome: &Value| match outcome["ok"].as_str() {
+            Some(text) => text.into(),
+            None => format!("error: {}", outcome["error"].as_str().unwrap()),
+        };
+        outcomes.as_array().unwrap().iter().map(text).collect()
+    }
+
     #[track_caller]
     pub fn allows(&mut self, step: &[&str]) -> String {
         match self.step_as("as_writer", step) {

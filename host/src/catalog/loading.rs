@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 /// About a second and a half of compiling. Up to this much, plugins load before the server
 /// answers anything, so that a mistake in them stops it before it serves.
-const QUICK_TO_COMPILE_BYTES: usize = 1 << 20;
+pub(super) const QUICK_TO_COMPILE_BYTES: usize = 1 << 20;
 const PLUGINS_AT_ONCE: usize = 4;
 /// A call that comes at once should not have to share the cores with a compile it does not need.
 const WARMING_DELAY: Duration = Duration::from_millis(300);

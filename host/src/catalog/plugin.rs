@@ -1,5 +1,6 @@
 //! One version of a plugin: its code, compiled at most once, and what it describes.
 
+use super::loading::QUICK_TO_COMPILE_BYTES;
 use super::settings::Settings;
 use crate::config::{self, Config, Source};
 use crate::sandbox::{About, Code, Definitions, Program, Sandbox};
@@ -143,6 +144,10 @@ impl Plugin {
 
     fn compile(&self, sandbox: &Sandbox) {
         let Some(code) = self.code.lock().clone() else { return };
+        if !self.is_built_in() && self.bytes_to_compile(sandbox) > QUICK_TO_COMPILE_BYTES {
+            let (name, size) = (&self.config.name, bytesize::ByteSize(code.size() as u64));
+            tracing::info!("compiling the plugin {name} ({size}), which is then cached");
+        }
         self.keep(sandbox.load(&code));
     }
 

@@ -64,6 +64,8 @@ pub enum Denial {
     Special,
     #[error("a call may write {0} (--max-write)")]
     Quota(bytesize::ByteSize),
+    #[error("a call's temporary files may hold {0} at once (--max-memory)")]
+    TemporarySpace(bytesize::ByteSize),
     #[error("a call may {0}")]
     TooMany(&'static str),
 }

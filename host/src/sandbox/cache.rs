@@ -70,7 +70,7 @@ impl Cache {
         engine.precompile_compatibility_hash().hash(&mut hasher);
         Some(self.directory.as_ref()?.join(format!(
             "{}-{:016x}.cwasm",
-            code.sha256,
+            code.code_sha256,
             hasher.finish()
         )))
     }

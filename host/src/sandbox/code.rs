@@ -1,12 +1,12 @@
 //! A plugin's bytes, and what can be told about them without compiling.
 
-use super::{About, bindings::VERSION, wasip1};
+use super::{About, bindings::VERSION, bundled, wasip1};
+use crate::mounts::wasi::Bundle;
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use sha2::{Digest, Sha256};
-use std::{borrow::Cow, io::Read, path::Path};
+use std::{borrow::Cow, io::Read, path::Path, sync::Arc};
 use wasmtime::wasmparser::{Parser, Payload};
 
-/// Compiling takes time and memory in proportion. A Python guest is about 20 MiB.
+/// Compiling takes time and memory in proportion. A Python guest with a few packages is about 70 MiB.
 pub const MAX_CODE_BYTES: u64 = 128 << 20;
 
 pub struct Code {
@@ -14,6 +14,9 @@ pub struct Code {
     pub(super) wasm: Cow<'static, [u8]>,
     /// Of the file.
     pub sha256: String,
+    /// Without the files that it carries.
+    pub(super) code_sha256: String,
+    pub(super) bundle: Arc<Bundle>,
     pub(super) sections: Sections,
 }
 
@@ -26,7 +29,13 @@ pub(super) struct Sections {
 
 impl Code {
     pub fn embedded(wasm: &'static [u8], sha256: &str) -> Self {
-        Self { wasm: wasm.into(), sha256: sha256.into(), sections: Sections::default() }
+        Self {
+            wasm: wasm.into(),
+            sha256: sha256.into(),
+            code_sha256: sha256.into(),
+            bundle: Arc::default(),
+            sections: Sections::default(),
+        }
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -47,11 +56,12 @@ impl Code {
 
     pub fn parse(mut wasm: Vec<u8>) -> Result<Self> {
         let sections = inspect(&wasm)?;
-        let sha256 = Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
+        let bundled::Parts { bundle, file_sha256: sha256, code_sha256 } =
+            bundled::split(&mut wasm)?;
         if Parser::is_core_wasm(&wasm) {
             wasm = wasip1::to_component(&wasm)?;
         }
-        Ok(Self { wasm: wasm.into(), sha256, sections })
+        Ok(Self { wasm: wasm.into(), sha256, code_sha256, bundle: bundle.into(), sections })
     }
 
     pub fn size(&self) -> usize {

@@ -2,6 +2,7 @@
 
 mod about;
 mod bindings;
+mod bundled;
 mod cache;
 mod code;
 mod engine;
@@ -196,7 +197,8 @@ impl Sandbox {
         let (stop, stopped) = oneshot::channel::<()>();
 
         let call = Box::pin(async move {
-            let mut state = State::new(grant, own_scope.clone(), events, dialogue);
+            let surroundings = program.surroundings(limits.max_memory);
+            let mut state = State::new(grant, surroundings, own_scope.clone(), events, dialogue);
             state.toolbox = toolbox;
             let mut store = state.into_store(&engine);
             let answer = tokio::select! {

@@ -4,9 +4,11 @@ use super::bindings::{about, prompts, resources, tools};
 use super::plain::PlainTools;
 use super::state::State;
 use super::{About, Code, Content, Message, ResourceContents, imports};
+use crate::mounts::wasi::{Bundle, Layout, Surroundings};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::sync::Arc;
 use wasmtime::Store;
 use wasmtime::component::{Component, InstancePre, Linker};
 
@@ -56,6 +58,8 @@ pub struct Program {
     exports: Exports,
     /// What its custom sections say.
     pub about: About,
+    layout: Layout,
+    bundle: Arc<Bundle>,
 }
 
 enum Exports {
@@ -100,7 +104,17 @@ impl Program {
             );
             Exports::Plain(PlainTools::find(component, code.sections.docs.as_deref()))
         };
-        Ok(Self { instance, exports, about: code.sections.about.clone() })
+        Ok(Self {
+            instance,
+            exports,
+            about: code.sections.about.clone(),
+            layout: layout(component),
+            bundle: code.bundle.clone(),
+        })
+    }
+
+    pub(super) fn surroundings(&self, max_temporary_bytes: u64) -> Surroundings {
+        Surroundings::new(self.layout, self.bundle.clone(), max_temporary_bytes)
     }
 
     /// Whether it can answer [`Request::About`].
@@ -204,6 +218,16 @@ impl Program {
                 .await?
                 .map(Answer::Completions),
         })
+    }
+}
+
+fn layout(component: &Component) -> Layout {
+    let outline = component.component_type();
+    let mut exports = outline.exports(component.engine());
+    match exports.find_map(|(name, _)| name.strip_prefix("enclos:plugin/tools@")) {
+        Some("1.0.0") => Layout::MountsOnly,
+        Some(_) => Layout::Full,
+        None => Layout::FromFirstMount,
     }
 }
 

@@ -4,7 +4,8 @@ use super::error::OverMemory;
 use super::printed::Printed;
 use super::{Answer, Dialogue, Error, Event, Grant, Outcome, Scope, Toolbox};
 use crate::database::{Value, store};
-use crate::mounts::{Access, Denied};
+use crate::mounts::wasi::{Layout, Surroundings, TEMPORARY_FOLDER};
+use crate::mounts::{Access, Denied, View};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
@@ -24,6 +25,7 @@ pub struct State {
     pub scope: Arc<Scope>,
     pub dialogue: Dialogue,
     pub access: Arc<Access>,
+    pub surroundings: Surroundings,
     pub table: ResourceTable,
     pub printed: Printed,
     pub events: Option<mpsc::Sender<Event>>,
@@ -46,23 +48,30 @@ pub struct Progress {
     pub last: Option<(f64, Instant)>,
 }
 
-/// No environment, arguments or stdin. The preopens are `mounts::wasi`'s business.
-pub fn wasi_builder(printed: &Printed) -> WasiCtxBuilder {
+/// None of the server's environment, arguments or stdin. The preopens are `mounts::wasi`'s business.
+pub fn wasi_builder(printed: &Printed, layout: Layout, view: &View) -> WasiCtxBuilder {
     let mut wasi = WasiCtx::builder();
     wasi.stdout(printed.clone()).stderr(printed.clone()).max_random_size(MAX_RANDOM_BYTES);
     wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+    if layout != Layout::MountsOnly {
+        wasi.env("TMPDIR", TEMPORARY_FOLDER);
+        if let Some(first) = view.places().first() {
+            wasi.initial_cwd(&first.root);
+        }
+    }
     wasi
 }
 
 impl State {
     pub fn new(
         grant: Grant,
+        surroundings: Surroundings,
         scope: Arc<Scope>,
         events: Option<mpsc::Sender<Event>>,
         dialogue: Dialogue,
     ) -> Self {
         let printed = Printed::new(grant.plugin.clone(), grant.secrets.clone());
-        let mut wasi = wasi_builder(&printed);
+        let mut wasi = wasi_builder(&printed, surroundings.layout, &grant.view);
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_HANDLES);
         Self {
@@ -72,6 +81,7 @@ impl State {
             deadline: scope.deadline(),
             scope,
             dialogue,
+            surroundings,
             table,
             printed,
             events,

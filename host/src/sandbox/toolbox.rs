@@ -71,7 +71,9 @@ impl Sandbox {
         grant.limits.max_memory = grant.limits.max_memory.min(outer.memory_left);
         let limits = grant.limits;
         let deadline = outer.scope.deadline().min(Instant::now() + limits.timeout);
-        let mut state = State::new(grant, outer.scope.clone(), None, Default::default());
+        let surroundings = program.surroundings(limits.max_memory);
+        let mut state =
+            State::new(grant, surroundings, outer.scope.clone(), None, Default::default());
         state.deadline = deadline;
         let mut store = state.into_store(&self.engine);
         let invoked = tokio::time::timeout_at(deadline.into(), program.invoke(&mut store, request));

@@ -16,6 +16,12 @@ pub fn home() -> Option<String> {
     host::home()
 }
 
+/// A folder for this call alone, which `std::fs` can write to. Use this in place of
+/// `std::env::temp_dir`, which panics on WASI.
+pub fn temp_dir() -> std::path::PathBuf {
+    std::env::var_os("TMPDIR").map_or_else(std::env::temp_dir, Into::into)
+}
+
 /// The plugin's `settings` from the configuration file.
 pub fn settings<T: DeserializeOwned>() -> Result<T> {
     serde_json::from_str(&host::settings()).context("the plugin's settings are not valid")

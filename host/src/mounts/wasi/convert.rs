@@ -1,8 +1,8 @@
 //! Between the operating system's types and WASI's.
 
 use crate::mounts::{Denial, Error, access::Open};
-use crate::os::fs::{Kind, NewTime, Stat, Time};
-use std::hash::{BuildHasher, RandomState};
+use crate::os::fs::{self as os, FileId, Kind, NewTime, Stat, Time};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState};
 use std::sync::LazyLock;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
@@ -12,6 +12,10 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
 
 pub fn error_code(error: &Error, reading: bool) -> ErrorCode {
     match error {
+        // wasmtime-wasi makes `io` of these.
+        Error::Os(os::Error::OTHER_FILE_SYSTEM) => ErrorCode::CrossDevice,
+        Error::Os(os::Error::READ_ONLY) => ErrorCode::ReadOnly,
+        Error::Os(os::Error::OVER_QUOTA) => ErrorCode::Quota,
         Error::Os(error) => std::io::Error::from(*error).into(),
         Error::Busy | Error::Conflict => ErrorCode::Busy,
         Error::Stopped | Error::Irreplaceable | Error::Other(_) => ErrorCode::Io,
@@ -19,12 +23,20 @@ pub fn error_code(error: &Error, reading: bool) -> ErrorCode {
         Error::Denied(Denial::Unlisted { .. } | Denial::Missing(_)) => ErrorCode::NoEntry,
         Error::Denied(Denial::ReadOnly) => ErrorCode::ReadOnly,
         Error::Denied(Denial::Quota(_) | Denial::TooMany(_)) => ErrorCode::Quota,
+        Error::Denied(Denial::TemporarySpace(_)) => ErrorCode::InsufficientSpace,
         Error::Denied(_) => ErrorCode::NotPermitted,
     }
 }
 
-pub fn open_flags(path: PathFlags, open: OpenFlags, descriptor: DescriptorFlags) -> Open {
-    Open {
+pub fn open_flags(
+    path: PathFlags,
+    open: OpenFlags,
+    descriptor: DescriptorFlags,
+) -> Result<Open, ErrorCode> {
+    if open.contains(OpenFlags::DIRECTORY) && open != OpenFlags::DIRECTORY {
+        return Err(ErrorCode::Invalid);
+    }
+    Ok(Open {
         read: descriptor.contains(DescriptorFlags::READ),
         write: descriptor.contains(DescriptorFlags::WRITE),
         create: open.contains(OpenFlags::CREATE),
@@ -32,7 +44,7 @@ pub fn open_flags(path: PathFlags, open: OpenFlags, descriptor: DescriptorFlags)
         truncate: open.contains(OpenFlags::TRUNCATE),
         directory: open.contains(OpenFlags::DIRECTORY),
         follow: path.contains(PathFlags::SYMLINK_FOLLOW),
-    }
+    })
 }
 
 pub fn descriptor_type(kind: Kind) -> DescriptorType {
@@ -62,6 +74,16 @@ pub fn descriptor_stat(stat: Stat) -> DescriptorStat {
     }
 }
 
+/// For what is not on any disk.
+pub fn made_up_stat(id: FileId, kind: Kind, size: u64, [accessed, modified]: [Time; 2]) -> Stat {
+    Stat { id, kind, size, links: 1, mode: 0, owner: (0, 0), accessed, modified, changed: modified }
+}
+
+/// Stands in for the inode of what has only a path.
+pub fn number_for(path: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(path)
+}
+
 /// Tells files apart without showing device and inode numbers.
 pub fn identity(stat: Stat) -> MetadataHashValue {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
@@ -76,6 +98,9 @@ pub fn timestamps(
     let convert = |time| match time {
         NewTimestamp::NoChange => Ok(NewTime::Unchanged),
         NewTimestamp::Now => Ok(NewTime::Now),
+        NewTimestamp::Timestamp(time) if time.nanoseconds >= 1_000_000_000 => {
+            Err(ErrorCode::Invalid)
+        }
         NewTimestamp::Timestamp(Datetime { seconds, nanoseconds }) => match seconds.try_into() {
             Ok(seconds) => Ok(NewTime::At(Time(seconds, nanoseconds))),
             Err(_) => Err(ErrorCode::Overflow),

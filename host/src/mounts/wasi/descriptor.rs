@@ -1,10 +1,10 @@
 //! The methods of `descriptor` and `directory-entry-stream`.
 
 use super::streams::{Reader, Writer};
-use super::{Filesystem, convert, retype};
-use crate::mounts::{Denial, Listing, Removal, access::Opened, file::OpenFile, paths};
-use crate::os::fs::Stat;
-use std::sync::Arc;
+use super::{Filesystem, Handle, READ, WRITE, convert, retype};
+use super::{file::File, names::Entries, route::Target};
+use crate::mounts::Denial;
+use crate::os::fs::{Kind, Stat};
 use wasmtime::component::Resource;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
@@ -15,34 +15,31 @@ use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsResult};
 
 type Descriptor = Resource<types::Descriptor>;
 
-pub const READ: &str = "read";
-const WRITE: &str = "write";
-
 fn follows(flags: PathFlags) -> bool {
     flags.contains(PathFlags::SYMLINK_FOLLOW)
 }
 
 impl Filesystem<'_> {
-    fn file(&self, descriptor: &Descriptor) -> FsResult<Arc<OpenFile>> {
+    fn file(&self, descriptor: &Descriptor, for_directory: ErrorCode) -> FsResult<File> {
         match self.get(descriptor)? {
-            Opened::File(file) => Ok(file.clone()),
-            Opened::Directory(_) => Err(ErrorCode::IsDirectory.into()),
+            Handle::File(file) => Ok(file.clone()),
+            Handle::Directory(_) => Err(for_directory.into()),
         }
     }
 
-    fn path_at(&self, descriptor: &Descriptor, path: &str) -> FsResult<String> {
+    fn target(&self, descriptor: &Descriptor, path: &str) -> FsResult<Target> {
         match self.get(descriptor)? {
-            Opened::File(_) => Err(ErrorCode::NotDirectory.into()),
-            Opened::Directory(_) if path.is_empty() => Err(ErrorCode::NoEntry.into()),
-            Opened::Directory(_) if path.starts_with('/') => Ok(path.into()),
-            Opened::Directory(directory) => Ok(paths::join(directory, path)),
+            Handle::File(_) => Err(ErrorCode::NotDirectory.into()),
+            Handle::Directory(directory) => self.route(directory, path),
         }
     }
 
     fn os_stat(&mut self, descriptor: &Descriptor) -> FsResult<Stat> {
         match self.get(descriptor)? {
-            Opened::File(file) => Ok(Stat::of(&file.handle).map_err(std::io::Error::from)?),
-            Opened::Directory(_) => self.os_stat_at(descriptor, PathFlags::empty(), "."),
+            Handle::File(file) => {
+                Ok(file.stat().map_err(|error| convert::error_code(&error, true))?)
+            }
+            Handle::Directory(_) => self.os_stat_at(descriptor, PathFlags::empty(), "."),
         }
     }
 
@@ -52,8 +49,7 @@ impl Filesystem<'_> {
         flags: PathFlags,
         path: &str,
     ) -> FsResult<Stat> {
-        let path = self.path_at(descriptor, path)?;
-        self.attempt(READ, &path, |access| access.view().stat(&path, follows(flags)))
+        self.stat_of(&self.target(descriptor, path)?, follows(flags))
     }
 
     fn writer(
@@ -61,20 +57,17 @@ impl Filesystem<'_> {
         descriptor: &Descriptor,
         offset: Option<u64>,
     ) -> FsResult<Resource<DynOutputStream>> {
-        let file = self.file(descriptor)?;
-        if !file.writable {
+        let file = self.file(descriptor, ErrorCode::BadDescriptor)?;
+        if !file.is_writable() {
             return Err(ErrorCode::BadDescriptor.into());
         }
-        Ok(self.table.push::<DynOutputStream>(Box::new(Writer {
-            access: self.access.clone(),
-            file,
-            offset,
-        }))?)
+        let access = self.access.clone();
+        Ok(self.table.push::<DynOutputStream>(Box::new(Writer { access, file, offset }))?)
     }
 
     fn refuse_link(&mut self, descriptor: &Descriptor, path: &str) -> FsResult<()> {
-        let path = self.path_at(descriptor, path)?;
-        self.attempt("create", &path, |_| Err(Denial::Link.into()))
+        let target = self.target(descriptor, path)?;
+        self.attempt("create", target.path(), |_, _| Err(Denial::Link.into()))
     }
 }
 
@@ -87,12 +80,9 @@ impl types::HostDescriptor for Filesystem<'_> {
         open_flags: OpenFlags,
         flags: DescriptorFlags,
     ) -> FsResult<Descriptor> {
-        let path = self.path_at(&descriptor, &path)?;
-        let flags = convert::open_flags(path_flags, open_flags, flags);
-        let opened = self.attempt(if flags.changes() { WRITE } else { READ }, &path, |access| {
-            access.open(&path, flags)
-        })?;
-        self.hand_out(opened)
+        let target = self.target(&descriptor, &path)?;
+        let opened = self.open(&target, convert::open_flags(path_flags, open_flags, flags)?)?;
+        Ok(retype(&self.table.push(opened)?))
     }
 
     fn read_via_stream(
@@ -100,7 +90,10 @@ impl types::HostDescriptor for Filesystem<'_> {
         descriptor: Descriptor,
         offset: u64,
     ) -> FsResult<Resource<DynInputStream>> {
-        let file = self.file(&descriptor)?;
+        let file = self.file(&descriptor, ErrorCode::IsDirectory)?;
+        if !file.is_readable() {
+            return Err(ErrorCode::BadDescriptor.into());
+        }
         Ok(self.table.push::<DynInputStream>(Box::new(Reader { file, offset }))?)
     }
 
@@ -122,8 +115,8 @@ impl types::HostDescriptor for Filesystem<'_> {
         length: u64,
         offset: u64,
     ) -> FsResult<(Vec<u8>, bool)> {
-        let file = self.file(&descriptor)?;
-        let bytes = self.attempt(READ, &file.path, |_| {
+        let file = self.file(&descriptor, ErrorCode::IsDirectory)?;
+        let bytes = self.attempt(READ, file.path(), |_, _| {
             file.read(offset, length.try_into().unwrap_or(usize::MAX))
         })?;
         let at_end = bytes.is_empty() && length > 0;
@@ -131,25 +124,23 @@ impl types::HostDescriptor for Filesystem<'_> {
     }
 
     fn write(&mut self, descriptor: Descriptor, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
-        let file = self.file(&descriptor)?;
-        self.attempt(WRITE, &file.path, |access| access.write(&file, Some(offset), &bytes))?;
+        let file = self.file(&descriptor, ErrorCode::BadDescriptor)?;
+        self.attempt(WRITE, file.path(), |access, _| file.write(access, Some(offset), &bytes))?;
         Ok(bytes.len() as u64)
     }
 
     fn set_size(&mut self, descriptor: Descriptor, size: u64) -> FsResult<()> {
-        let file = self.file(&descriptor)?;
-        self.attempt(WRITE, &file.path, |access| {
-            file.require_writable().and_then(|()| access.truncate(&file, size))
-        })
+        let file = self.file(&descriptor, ErrorCode::BadDescriptor)?;
+        self.attempt(WRITE, file.path(), |access, _| file.resize(access, size))
     }
 
     fn advise(&mut self, descriptor: Descriptor, _: u64, _: u64, _: Advice) -> FsResult<()> {
-        self.file(&descriptor).map(drop)
+        self.file(&descriptor, ErrorCode::BadDescriptor).map(drop)
     }
 
     fn sync(&mut self, descriptor: Descriptor) -> FsResult<()> {
         match self.get(&descriptor)? {
-            Opened::File(file) if file.writable => Ok(file.handle.sync_all()?),
+            Handle::File(File::Mounted(file)) if file.writable => Ok(file.handle.sync_all()?),
             _ => Ok(()),
         }
     }
@@ -161,13 +152,18 @@ impl types::HostDescriptor for Filesystem<'_> {
     fn get_flags(&mut self, descriptor: Descriptor) -> FsResult<DescriptorFlags> {
         let only_if = |condition, flags| if condition { flags } else { DescriptorFlags::empty() };
         Ok(match self.get(&descriptor)? {
-            Opened::File(file) => {
-                only_if(file.readable, DescriptorFlags::READ)
-                    | only_if(file.writable, DescriptorFlags::WRITE)
+            Handle::File(file) => {
+                only_if(file.is_readable(), DescriptorFlags::READ)
+                    | only_if(file.is_writable(), DescriptorFlags::WRITE)
             }
-            Opened::Directory(path) => {
-                let writable =
-                    self.access.view().holder(path).is_some_and(|(place, _)| place.writable);
+            Handle::Directory(_) => {
+                let writable = match self.target(&descriptor, ".")? {
+                    Target::Mounted(path) => {
+                        self.access.view().holder(&path).is_some_and(|(place, _)| place.writable)
+                    }
+                    Target::Parent(_) | Target::Bundled(_) => false,
+                    Target::Temporary(_) => true,
+                };
                 DescriptorFlags::READ | only_if(writable, DescriptorFlags::MUTATE_DIRECTORY)
             }
         })
@@ -175,8 +171,8 @@ impl types::HostDescriptor for Filesystem<'_> {
 
     fn get_type(&mut self, descriptor: Descriptor) -> FsResult<DescriptorType> {
         Ok(match self.get(&descriptor)? {
-            Opened::File(_) => DescriptorType::RegularFile,
-            Opened::Directory(_) => DescriptorType::Directory,
+            Handle::File(_) => DescriptorType::RegularFile,
+            Handle::Directory(_) => DescriptorType::Directory,
         })
     }
 
@@ -218,14 +214,9 @@ impl types::HostDescriptor for Filesystem<'_> {
         modified: NewTimestamp,
     ) -> FsResult<()> {
         let times = convert::timestamps(accessed, modified)?;
-        match self.file(&descriptor) {
-            Ok(file) => {
-                self.attempt(WRITE, &file.path, |access| access.set_file_times(&file, times))
-            }
-            Err(_) => {
-                let path = self.path_at(&descriptor, ".")?;
-                self.attempt(WRITE, &path, |access| access.set_times(&path, false, times))
-            }
+        match self.file(&descriptor, ErrorCode::IsDirectory) {
+            Ok(file) => self.attempt(WRITE, file.path(), |access, _| file.set_times(access, times)),
+            Err(_) => self.set_times_of(&self.target(&descriptor, ".")?, false, times),
         }
     }
 
@@ -237,38 +228,32 @@ impl types::HostDescriptor for Filesystem<'_> {
         accessed: NewTimestamp,
         modified: NewTimestamp,
     ) -> FsResult<()> {
-        let (path, times) =
-            (self.path_at(&descriptor, &path)?, convert::timestamps(accessed, modified)?);
-        self.attempt(WRITE, &path, |access| access.set_times(&path, follows(flags), times))
+        let target = self.target(&descriptor, &path)?;
+        self.set_times_of(&target, follows(flags), convert::timestamps(accessed, modified)?)
     }
 
     fn read_directory(
         &mut self,
         descriptor: Descriptor,
     ) -> FsResult<Resource<DirectoryEntryStream>> {
-        let path = self.path_at(&descriptor, ".")?;
-        let listing = self.attempt(READ, &path, |access| access.list(&path))?;
-        Ok(retype(&self.table.push(listing)?))
+        let entries = self.list(&self.target(&descriptor, ".")?)?;
+        Ok(retype(&self.table.push(entries)?))
     }
 
     fn readlink_at(&mut self, descriptor: Descriptor, path: String) -> FsResult<String> {
-        let path = self.path_at(&descriptor, &path)?;
-        self.attempt(READ, &path, |access| access.read_link(&path))
+        self.read_link(&self.target(&descriptor, &path)?)
     }
 
     fn create_directory_at(&mut self, descriptor: Descriptor, path: String) -> FsResult<()> {
-        let path = self.path_at(&descriptor, &path)?;
-        self.attempt("create", &path, |access| access.create_directory(&path))
+        self.create_directory(&self.target(&descriptor, &path)?)
     }
 
     fn remove_directory_at(&mut self, descriptor: Descriptor, path: String) -> FsResult<()> {
-        let path = self.path_at(&descriptor, &path)?;
-        self.attempt("remove", &path, |access| access.remove(&path, Removal::Directory))
+        self.remove(&self.target(&descriptor, &path)?, Kind::Directory)
     }
 
     fn unlink_file_at(&mut self, descriptor: Descriptor, path: String) -> FsResult<()> {
-        let path = self.path_at(&descriptor, &path)?;
-        self.attempt("remove", &path, |access| access.remove(&path, Removal::File))
+        self.remove(&self.target(&descriptor, &path)?, Kind::File)
     }
 
     fn rename_at(
@@ -278,11 +263,7 @@ impl types::HostDescriptor for Filesystem<'_> {
         to: Descriptor,
         destination: String,
     ) -> FsResult<()> {
-        let (source, destination) =
-            (self.path_at(&from, &source)?, self.path_at(&to, &destination)?);
-        self.attempt("move", &format!("{source} to {destination}"), |access| {
-            access.rename(&source, &destination, true)
-        })
+        self.rename(&self.target(&from, &source)?, &self.target(&to, &destination)?)
     }
 
     fn link_at(
@@ -301,7 +282,7 @@ impl types::HostDescriptor for Filesystem<'_> {
     }
 
     fn drop(&mut self, descriptor: Descriptor) -> wasmtime::Result<()> {
-        self.table.delete::<Opened>(retype(&descriptor))?;
+        self.table.delete::<Handle>(retype(&descriptor))?;
         Ok(())
     }
 }
@@ -311,13 +292,19 @@ impl types::HostDirectoryEntryStream for Filesystem<'_> {
         &mut self,
         stream: Resource<DirectoryEntryStream>,
     ) -> FsResult<Option<DirectoryEntry>> {
-        let next = self.table.get_mut::<Listing>(&retype(&stream))?.next_batch(1);
-        let entry = next.map_err(|error| convert::error_code(&error, true))?.pop();
+        let entry = match self.table.get_mut::<Entries>(&retype(&stream))? {
+            Entries::Mounted(listing) => {
+                listing.next_batch(1).map_err(|error| convert::error_code(&error, true))?.pop()
+            }
+            Entries::Temporary(cursor) => self.surroundings.temporary().next_entry(cursor),
+            Entries::Bundled(cursor) => self.surroundings.bundle.next_entry(cursor),
+            Entries::Empty => None,
+        };
         Ok(entry.map(|(name, kind)| DirectoryEntry { type_: convert::descriptor_type(kind), name }))
     }
 
     fn drop(&mut self, stream: Resource<DirectoryEntryStream>) -> wasmtime::Result<()> {
-        self.table.delete::<Listing>(retype(&stream))?;
+        self.table.delete::<Entries>(retype(&stream))?;
         Ok(())
     }
 }

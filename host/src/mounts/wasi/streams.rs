@@ -1,6 +1,7 @@
 //! `wasi:io` streams on an open file. A regular file is always ready, so nothing here waits.
 
-use crate::mounts::{Access, Error, file::OpenFile};
+use super::file::File;
+use crate::mounts::{Access, Error};
 use bytes::Bytes;
 use std::sync::Arc;
 use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
@@ -13,7 +14,7 @@ fn failed(error: Error) -> StreamError {
 }
 
 pub struct Reader {
-    pub file: Arc<OpenFile>,
+    pub file: File,
     pub offset: u64,
 }
 
@@ -36,15 +37,15 @@ impl Pollable for Reader {
 
 pub struct Writer {
     pub access: Arc<Access>,
-    pub file: Arc<OpenFile>,
+    pub file: File,
     /// `None` appends.
     pub offset: Option<u64>,
 }
 
 impl OutputStream for Writer {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.access.write(&self.file, self.offset, &bytes).map_err(|error| {
-            self.access.explain("write", &self.file.path, &error);
+        self.file.write(&self.access, self.offset, &bytes).map_err(|error| {
+            self.access.explain("write", self.file.path(), &error);
             failed(error)
         })?;
         self.offset = self.offset.map(|offset| offset.saturating_add(bytes.len() as u64));

@@ -19,6 +19,8 @@ impl Error {
     pub const INVALID: Self = Self(Errno::INVAL);
     pub const BAD_DESCRIPTOR: Self = Self(Errno::BADF);
     pub const OTHER_FILE_SYSTEM: Self = Self(Errno::XDEV);
+    pub const READ_ONLY: Self = Self(Errno::ROFS);
+    pub const OVER_QUOTA: Self = Self(Errno::DQUOT);
     /// Also what a mount point answers to being replaced.
     pub const BUSY: Self = Self(Errno::BUSY);
     pub const UNSUPPORTED: Self = Self(Errno::NOTSUP);

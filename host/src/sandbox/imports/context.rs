@@ -37,6 +37,10 @@ impl Host for State {
         Ok(self.grant.settings.to_string())
     }
 
+    fn bundled_file(&mut self, path: String) -> Result<Option<Vec<u8>>> {
+        Ok(self.surroundings.bundle.file(&path).map(|bytes| bytes.to_vec()))
+    }
+
     fn max_rows(&mut self) -> Result<u32> {
         Ok(self.grant.limits.max_rows())
     }

@@ -24,6 +24,7 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     linker.allow_shadowing(true);
     mounts::wasi::add_to_linker(&mut linker, |state| mounts::wasi::Filesystem {
         access: &state.access,
+        surroundings: &mut state.surroundings,
         table: &mut state.table,
     })?;
     network::refuse_sockets(&mut linker)?;

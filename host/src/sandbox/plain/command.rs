@@ -61,7 +61,7 @@ pub async fn run(
         max_bytes: text_bytes.min(limits.max_reply_bytes() as usize),
     };
     let stdin = MemoryInputPipe::new(arguments["stdin"].as_str().unwrap_or_default().to_owned());
-    let mut wasi = wasi_builder(&state.printed);
+    let mut wasi = wasi_builder(&state.printed, state.surroundings.layout, &state.grant.view);
     wasi.arg(&*state.grant.plugin).args(&words).envs(&settings_as_text(&state.grant));
     state.wasi = wasi.stdin(stdin).stdout(stdout.clone()).build();
     state.printed.keep_last(STDERR_BYTES);

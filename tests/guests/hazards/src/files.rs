@@ -73,6 +73,14 @@ fn perform(step: &[&str]) -> Result<String> {
         ["stat", path] => fs::metadata(path)?.len().to_string(),
         ["lstat", path] => fs::symlink_metadata(path)?.len().to_string(),
         ["readlink", path] => fs::read_link(path)?.display().to_string(),
+        ["real", path] => fs::canonicalize(path)?.display().to_string(),
+        ["modified", path] => fs::metadata(path)?
+            .modified()?
+            .duration_since(SystemTime::UNIX_EPOCH)?
+            .as_secs()
+            .to_string(),
+        ["temp-dir"] => enclos_sdk::context::temp_dir().display().to_string(),
+        ["raw", ref step @ ..] => crate::handles::raw(step)?,
         ["list", path] => {
             let names =
                 fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().display().to_string()));
@@ -112,6 +120,9 @@ fn change(step: &[&str]) -> Result<()> {
         ["fill", path, bytes] => fs::write(path, vec![b'x'; bytes.parse()?])?,
         ["touch", path] => File::open(path)?.set_modified(SystemTime::UNIX_EPOCH)?,
         ["truncate-read-only", path] => crate::handles::truncate_read_only(path)?,
+        ["cd", path] => std::env::set_current_dir(path)?,
+        ["copy", from, to] => fs::write(to, fs::read(from)?)?,
+        ["mkdirs", path] => fs::create_dir_all(path)?,
         ["mkdir", path] => fs::create_dir(path)?,
         ["rmdir", path] => fs::remove_dir(path)?,
         ["remove", path] => fs::remove_file(path)?,

@@ -2,7 +2,9 @@
 
 use enclos_sdk::{Context, Result, arguments, bail, tool};
 use wasip2::filesystem::preopens::get_directories;
-use wasip2::filesystem::types::{Descriptor, DescriptorFlags, OpenFlags, PathFlags};
+use wasip2::filesystem::types::{
+    Advice, Datetime, Descriptor, DescriptorFlags, NewTimestamp, OpenFlags, PathFlags,
+};
 
 fn first_mount() -> Result<(Descriptor, String)> {
     get_directories().into_iter().next().context("no preopen")
@@ -19,6 +21,37 @@ pub fn truncate_read_only(path: &str) -> Result<()> {
         DescriptorFlags::READ,
     )?;
     Ok(())
+}
+
+/// One operation on the preopen `root`. Gives the name of its error code, or `ok`.
+pub fn raw(step: &[&str]) -> Result<String> {
+    let preopens = get_directories();
+    let [verb, root, path] = *step else {
+        return Ok(Vec::from_iter(preopens.into_iter().map(|(_, path)| path)).join(" "));
+    };
+    let (root, _) = preopens.iter().find(|(_, name)| name == root).context("no such preopen")?;
+    let open = |how, flags| root.open_at(PathFlags::empty(), path, how, flags);
+    let [reading, writing] = [DescriptorFlags::READ, DescriptorFlags::WRITE]
+        .map(|flags| move || open(OpenFlags::empty(), flags));
+    let bad_time = NewTimestamp::Timestamp(Datetime { seconds: 0, nanoseconds: (1 << 30) - 1 });
+    let outcome = match verb {
+        "open" => reading().map(drop),
+        "open-to-write" => writing().map(drop),
+        "create-directory" => {
+            open(OpenFlags::CREATE | OpenFlags::DIRECTORY, DescriptorFlags::READ).map(drop)
+        }
+        "read-from-writer" => writing().and_then(|file| file.read_via_stream(0).map(drop)),
+        "write-to-reader" => reading().and_then(|file| file.write(b"x", 0).map(drop)),
+        "advise" => reading().and_then(|file| file.advise(0, 0, Advice::Normal)),
+        "resize-to-most" => writing().and_then(|file| file.set_size(u64::MAX)),
+        "set-bad-time" => root.set_times_at(PathFlags::empty(), path, bad_time, bad_time),
+        "mkdir" => root.create_directory_at(path),
+        "rmdir" => root.remove_directory_at(path),
+        "remove" => root.unlink_file_at(path),
+        "rename" => root.rename_at(path, root, "renamed"),
+        other => bail!("unknown verb {other}"),
+    };
+    Ok(outcome.map_or_else(|code| code.name(), |()| "ok").into())
 }
 
 #[arguments]
