@@ -77,6 +77,9 @@ fn has_its_grant_and_the_history(file: &str) {
     let binary = with_args(&mut server, &["read", &scratch.write("docs/b", b"caf\xe9")]).ok();
     assert_has(binary, &["caf\u{fffd}\n", "not UTF-8"]);
 
+    assert_eq!(with_args(&mut server, &["read", "note.txt"]).ok(), "before");
+    assert_eq!(with_args(&mut server, &["variable", "TMPDIR"]).ok(), "Some(\"/.enclos-tmp\")");
+    with_args(&mut server, &["write", "/.enclos-tmp/a", "passing"]).ok();
     with_args(&mut server, &["write", &note, "after"]).ok();
     assert_eq!(scratch.text("data/note.txt"), "after");
     Finished::of(enclos(&["undo"]).args(&arguments)).ok();

@@ -1,4 +1,4 @@
-//! Follows docs/plugins.md and docs/sharing.md as a reader would.
+//! Follows docs/plugins.md and the pages that go on from it as a reader would.
 //!
 //! A `console` block holds commands after `$ `, each with the output that it must give, if any.
 //! An error may start with a line of `…`, for what varies. Any other block says `file=PATH`,
@@ -25,7 +25,7 @@ enum Step {
 /// Every step, with its heading.
 fn steps() -> Vec<(String, Step)> {
     let read = |name| fs::read_to_string(format!("{ROOT}/docs/{name}.md")).unwrap();
-    let page = ["plugins", "sharing"].map(read).concat();
+    let page = ["plugins", "languages", "sharing"].map(read).concat();
     let (mut lines, mut heading, mut steps) = (page.lines(), "", Vec::new());
     while let Some(line) = lines.next() {
         heading = line.strip_prefix("## ").unwrap_or(heading);

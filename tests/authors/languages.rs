@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 /// After this long without an answer, Google's ADK gives up.
 const CLIENT_PATIENCE: Duration = Duration::from_secs(5);
 
+const PYTHON_PACKAGES: &str = "openpyxl==3.1.5\npypdf==6.1.1\nJinja2==3.1.6\nMarkdown==3.9\n";
+
 /// Runs the README's commands, except the build, which the guide has just run.
 fn follow_readme(reader: &Reader, build: &str) {
     let readme = std::fs::read_to_string(reader.folder.join("README.md")).unwrap();
@@ -38,22 +40,59 @@ fn a_plain_component() {
 #[test]
 #[ignore = "needs Python 3.11 and PyPI: run `just authors`"]
 fn python() {
-    let probes = ("tools.py", include_str!("probes/python.txt"));
-    interpreted(guide::PYTHON, "python3 build.py", probes);
+    let mut reader = Reader::of(guide::PYTHON);
+    reader.follow_until("python3 build.py");
+    reader.write("tools.py", include_str!("probes/python.txt"), true);
+    reader.write("letter.txt", "Dear {{ name }}", false);
+    reader.write("requirements.txt", PYTHON_PACKAGES, true);
+    let out = reader.scratch.path("out");
+    let everyday = json!([
+        ["été", "2.5", "2024-02-29 00:00:00"],
+        200.0,
+        "Dear &lt;Aline&gt;",
+        "<p>a<sup id=\"fnref:1\">",
+        "2024-07-01T14:00:00+02:00",
+        ["日", "Я", "xn--9ca.fr"],
+        4,
+        "application/pdf",
+        format!("{out}/book.xlsx"),
+    ]);
+    interpreted(&mut reader, "python3 build.py", &everyday);
+
+    reader.write("tools.py", "def (", true);
+    assert_has(failure(&reader, "python3 build.py"), &["tools.py:", "invalid syntax"]);
+    reader.write("requirements.txt", "python-docx==1.2.0\n", true);
+    assert_has(failure(&reader, "python3 build.py"), &["native code", "  lxml "]);
 }
 
 #[test]
 #[ignore = "needs Node.js 20 and npm: run `just authors`"]
 fn javascript() {
-    let probes = ("tools.js", include_str!("probes/javascript.txt"));
-    interpreted(guide::JAVASCRIPT, "npm install && npm run build", probes);
+    let mut reader = Reader::of(guide::JAVASCRIPT);
+    reader.follow_until("npm install");
+    reader.write("tools.js", include_str!("probes/javascript.txt"), true);
+    Finished::of(&mut reader.shell("npm install marked@15.0.12")).ok();
+    let everyday =
+        json!([2, [{ "name": "b", "kind": "directory" }], ".pdf", "c3a9", "<p><em>a</em></p>\n"]);
+    interpreted(&mut reader, "npm install && npm run build", &everyday);
+
+    let wit = || Finished::of(&mut reader.shell("ls -R wit && cat wit/*.wit")).ok();
+    let before = wit();
+    reader.write("tools.js", "import 'node:fs'; import 'net'; import 'absent';", true);
+    let refusal = failure(&reader, "npm run build");
+    assert_has(refusal, &["tools.js imports node:fs", "tools.js imports net", "imports absent"]);
+    assert_eq!(wit(), before);
 }
 
-/// A build and a compile take long, so one of each serves the guide, the README and the probes.
-fn interpreted(headings: &[&str], build: &str, (source, probes): (&str, &str)) {
-    let mut reader = Reader::of(headings);
-    reader.follow_until(build);
-    reader.write(source, probes, true);
+#[track_caller]
+fn failure(reader: &Reader, command: &str) -> String {
+    let finished = Finished::of(&mut reader.shell(command));
+    assert_eq!(finished.code, Some(1), "{}", finished.stderr);
+    finished.stderr
+}
+
+/// A full build and a compile take long, so one of each serves the guide, the README and the probes.
+fn interpreted(reader: &mut Reader, build: &str, everyday: &Value) {
     reader.follow_until("enclos ");
 
     let scratch = &reader.scratch;
@@ -61,6 +100,7 @@ fn interpreted(headings: &[&str], build: &str, (source, probes): (&str, &str)) {
     scratch.sqlite("a.db", "create table t (a)");
     let keys = format!(
         "read = [\"in\"]\nwrite = [\"out\"]\ndatabases = [\"a\"]\nsettings.greeting = \"héllo\"\n\
+         store = true\nsample = true\nhistory = true\ncall-tools = true\n\
          limits.timeout = \"2m\"\n[mounts.in]\npath = {:?}\n[mounts.out]\npath = {:?}\nwrite = true\n\
          [databases.a]\nurl = \"a.db\"",
         scratch.mkdir("in"),
@@ -69,16 +109,104 @@ fn interpreted(headings: &[&str], build: &str, (source, probes): (&str, &str)) {
     let mut command = enclos(&["serve"]);
     command.args(configured(scratch, &plugin, &keys)).env("XDG_CACHE_HOME", scratch.path("cache"));
     let start = Instant::now();
-    let mut server = Server::launch(&mut command, Era::Handshake, json!({}));
+    let capabilities = json!({ "elicitation": {}, "sampling": {} });
+    let mut server = Server::launch(&mut command, Era::Handshake, capabilities);
     assert!(start.elapsed() < CLIENT_PATIENCE, "the handshake took {:?}", start.elapsed());
-    assert_eq!(scratch.names("cache/enclos"), [""; 0], "the handshake came after the compile");
+    assert_eq!(compiled(scratch), [""; 0], "the handshake came after the compile");
+    wait_for_log(&server, "compiling the plugin subject");
 
     probe_definitions(&mut server);
     probe_files(&mut server, scratch);
     probe_database(&mut server);
     probe_context(&mut server);
+    probe_resources_and_prompts(&mut server);
+    probe_questions(&mut server);
+    probe_store_history_and_toolbox(&mut server, scratch);
+    assert_eq!(server.call("everyday", json!({})).json(), *everyday);
+    let mistyped = configured(scratch, &plugin, "settings.greting = 1");
+    let mut check = enclos(&["check"]);
+    check.args(mistyped).env("XDG_CACHE_HOME", scratch.path("cache"));
+    assert_has(Finished::of(&mut check).refused(), &["greting"]);
+    configured(scratch, &plugin, &keys);
+
+    // The guide goes on to edit the project, and to build it again.
+    let before = compiled(scratch);
     reader.finish();
-    follow_readme(&reader, build);
+    follow_readme(reader, build);
+    assert_eq!(compiled(&reader.scratch), before, "an edit was compiled");
+    std::fs::remove_dir_all(reader.scratch.path("out")).unwrap();
+    reader.scratch.mkdir("out");
+    let mut server = Server::launch(&mut command, Era::Handshake, json!({}));
+    assert_eq!(server.call("everyday", json!({})).json(), *everyday);
+    probe_resources_and_prompts(&mut server);
+    assert_eq!(definition(&mut server, "signature")["title"], "Signature");
+    let letter = json!({ "name": "letter", "arguments": { "city": "Lyon" } });
+    assert_has(server.result("prompts/get", letter).to_string(), &["clients in Lyon"]);
+}
+
+fn compiled(scratch: &Scratch) -> Vec<String> {
+    scratch.names("cache/enclos").into_iter().filter(|name| name.ends_with(".cwasm")).collect()
+}
+
+fn probe_resources_and_prompts(server: &mut Server) {
+    assert_eq!(listed_uris(server), ["probe://1", "probe://2"]);
+    let zeros = json!({ "uri": "probe://3", "mimeType": "application/x-zeros", "blob": "AAAA" });
+    assert_eq!(read_resource(server, "probe://3"), zeros);
+    let template = json!({ "type": "ref/resource", "uri": "probe://{size}" });
+    assert_eq!(completions(server, template, "size", "1"), json!(["size1"]));
+
+    let prompts = server.result("prompts/list", json!({}));
+    let listed = prompts["prompts"].as_array().unwrap().iter().find(|it| it["title"] == "Dialogue");
+    let topic = json!({ "name": "topic", "description": "What about.", "required": true });
+    assert_eq!(listed.unwrap()["arguments"], json!([topic, { "name": "tone", "required": false }]));
+    let filled = server
+        .result("prompts/get", json!({ "name": "dialogue", "arguments": { "topic": "tea" } }));
+    let link = json!({ "type": "resource_link", "uri": "probe://1", "name": "one" });
+    let first = json!({ "role": "user", "content": { "type": "text", "text": "tea, dry" } });
+    assert_eq!(filled["messages"], json!([first, { "role": "assistant", "content": link }]));
+    let prompt = json!({ "type": "ref/prompt", "name": "dialogue" });
+    assert_eq!(completions(server, prompt, "tone", "a"), json!(["atone"]));
+
+    let blocks = definition(server, "blocks");
+    assert_eq!(
+        (&blocks["title"], &blocks["annotations"]["destructiveHint"]),
+        (&json!("Blocks"), &json!(false))
+    );
+    let resource = json!({ "uri": "probe://text", "mimeType": "text/plain", "text": "é" });
+    let content =
+        json!([{ "type": "text", "text": "50" }, { "type": "resource", "resource": resource }]);
+    assert_eq!(server.call("blocks", json!({})).0["content"], content);
+}
+
+fn probe_questions(server: &mut Server) {
+    let person = json!({ "name": "Aline", "age": 40 });
+    let id = server.begin("interview", json!({}));
+    for (method, answer) in [
+        ("elicitation/create", json!({ "action": "accept", "content": person })),
+        ("elicitation/create", json!({ "action": "decline" })),
+        (
+            "sampling/createMessage",
+            json!({ "model": "m", "role": "assistant", "content": { "type": "text", "text": "Hello." } }),
+        ),
+    ] {
+        let question = server.message(|sent| sent["method"] == method);
+        server.write_message(json!({ "id": question["id"], "result": answer }));
+    }
+    assert_eq!(server.reply(id).json(), json!([true, person, null, "Hello.", []]));
+}
+
+fn probe_store_history_and_toolbox(server: &mut Server, scratch: &Scratch) {
+    let source = json!({ "path": scratch.write("in/source", "two words") });
+    let rows = ["NULL", "-7", "1.5", "'é'", "X'FF'"];
+    eventually(Duration::from_secs(30), "the cache outlasts a call", || {
+        server.call("cached", source.clone()).json() == json!([rows, rows].concat())
+    });
+    assert_eq!(server.call("relay", source).json(), json!([true, null, "2"]));
+    assert_has(server.call("relay", json!({ "path": "gone" })).error(), &["gone was not found"]);
+
+    server.call("copy_text", json!({ "source": "source", "target": "undone" })).ok();
+    assert_eq!(server.call("undo_last", json!({})).ok(), "true");
+    assert!(!scratch.exists("out/undone"));
 }
 
 fn probe_definitions(server: &mut Server) {
@@ -137,6 +265,7 @@ fn probe_database(server: &mut Server) {
     assert_has(select("select nope, $1, $2, $3, $4, $5, $6").error(), &["no such column: nope"]);
     // More queries than may be open at once, and more rows than one batch.
     assert_eq!(server.call("many_rows", json!({})).ok(), "5100");
+    assert_eq!(server.call("catalog", json!({})).json(), json!(["SQLite", "t", "a"]));
 }
 
 fn probe_context(server: &mut Server) {

@@ -1,46 +1,37 @@
-// The component's entry point.
+// The component's entry point. `build.js` puts `CODE`, the bundle of `plugin.js`, before it.
 
-import * as exported from "../tools.js";
-import { ToolError, install } from "./host.js";
-import { server } from "./server.js";
-import { Media } from "./tool.js";
+import * as client from "enclos:plugin/client@1.1.0";
+import * as context from "enclos:plugin/context@1.1.0";
+import * as database from "enclos:plugin/database@1.1.0";
+import * as files from "enclos:plugin/files@1.1.0";
+import * as history from "enclos:plugin/history@1.1.0";
+import * as store from "enclos:plugin/store@1.1.0";
+import * as toolbox from "enclos:plugin/toolbox@1.1.0";
 
-const declared = new Map(Object.entries(exported).filter(([, value]) => value?.definition));
+const AsyncFunction = (async () => {}).constructor;
 
-export const tools = {
-  describe() {
-    return JSON.stringify([...declared].map(([name, tool]) => ({ name, ...tool.definition })));
-  },
-
-  async call(name, input) {
-    install(server);
-    const tool = declared.get(name);
-    try {
-      const result = await tool.run(JSON.parse(input));
-      return {
-        content: result === undefined ? [] : [content(result)],
-        structured: tool.definition.outputSchema && toJson(result),
-      };
-    } catch (error) {
-      // Throwing a string gives the `err` of the result; anything else would be a trap.
-      if (error instanceof ToolError) throw error.message;
-      console.error(`${error}\n${error?.stack ?? ""}`);
-      throw String(error);
-    }
-  },
-};
-
-function content(result) {
-  if (result instanceof Media) {
-    return { tag: result.mimeType.startsWith("audio/") ? "audio" : "image", val: result };
-  }
-  return { tag: "text", val: typeof result === "string" ? result : toJson(result) };
+/** Runs a bundle, and gives the exports that it has set. */
+async function load(code) {
+  const component = { imports: { client, context, database, files, history, store, toolbox } };
+  await new AsyncFunction("component", `"use strict";${code}`)(component);
+  return component.exports;
 }
 
-/** What JSON has no number for becomes a string, not an error or null. */
-function toJson(result) {
-  return JSON.stringify(result, (_key, value) => {
-    const isInfinite = typeof value === "number" && !Number.isFinite(value);
-    return isInfinite || typeof value === "bigint" ? String(value) : value;
-  });
+const snapshot = await load(CODE);
+let current;
+
+function loadEdits() {
+  const edited = context.bundledFile("/.enclos-code/edited.js");
+  return edited ? load(new TextDecoder().decode(edited)) : snapshot;
 }
+
+/** The functions of one interface, each passed on to the newest code. */
+function forward(name) {
+  const call = (key) => async (...parameters) => (await (current ??= loadEdits()))[name][key](...parameters);
+  return Object.fromEntries(Object.keys(snapshot[name]).map((key) => [key, call(key)]));
+}
+
+export const about = forward("about");
+export const tools = forward("tools");
+export const resources = forward("resources");
+export const prompts = forward("prompts");

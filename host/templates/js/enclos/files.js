@@ -49,13 +49,53 @@ export function listDirectory(path) {
  * @returns The file's absolute path.
  */
 export function writeFile(path, data) {
+  const place = forWriting(path);
+  current().write(place, toBytes(data));
+  return place;
+}
+
+/** @param {string} path */
+export const stat = (path) => current().stat(locate(path));
+
+/**
+ * A missing file is created, with its parents.
+ * @type {(path: string, data: string | Uint8Array) => void}
+ */
+export const appendFile = (path, data) => current().append(forWriting(path), toBytes(data));
+
+/**
+ * A file or a directory. Fails if `destination` exists.
+ * @type {(source: string, destination: string) => void}
+ */
+export const copy = (source, destination) => current().copy(locate(source), forWriting(destination));
+
+/**
+ * Fails if `destination` exists.
+ * @type {(source: string, destination: string) => void}
+ */
+export const move = (source, destination) => current().move(locate(source), forWriting(destination));
+
+/** @type {(path: string, options?: {recursive?: boolean}) => void} */
+export const remove = (path, { recursive = false } = {}) => current().remove(locate(path), recursive);
+
+/**
+ * With its missing parents.
+ * @param {string} path
+ */
+export const createDirectory = (path) => current().createDirectories(forWriting(path));
+
+/** @param {string | Uint8Array} data */
+function toBytes(data) {
+  return typeof data === "string" ? new TextEncoder().encode(data) : data;
+}
+
+/** @param {string} path */
+function forWriting(path) {
   const mounts = current().mounts().filter((mount) => mount.writable);
   if (mounts.length === 0) {
     throw new ToolError('no writable directory is granted; declare needs: ["write"]');
   }
-  const place = only(path, places(path, mounts));
-  current().write(place, typeof data === "string" ? new TextEncoder().encode(data) : data);
-  return place;
+  return only(path, places(path, mounts));
 }
 
 /** @type {(path: string, mounts: {path: string}[]) => string[]} */

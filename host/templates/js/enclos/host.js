@@ -6,6 +6,7 @@
  */
 /** @typedef {"debug" | "info" | "warning" | "error"} Level */
 /** @typedef {{name: string, kind: "file" | "directory" | "symlink" | "other"}} Entry */
+/** @typedef {{tag: "form", val: {message: string, schema: string}} | {tag: "sample", val: string} | {tag: "roots"}} Question */
 /**
  * @typedef {object} Host
  * @property {() => {path: string, writable: boolean}[]} mounts
@@ -13,8 +14,27 @@
  * @property {(path: string) => Uint8Array} read
  * @property {(path: string) => Entry[]} list
  * @property {(path: string, bytes: Uint8Array) => void} write
+ * @property {(path: string) => {kind: Entry["kind"], size: number, modified: Date}} stat
+ * @property {(path: string, bytes: Uint8Array) => void} append
+ * @property {(source: string, destination: string) => void} copy
+ * @property {(source: string, destination: string) => void} move
+ * @property {(path: string, recursive: boolean) => void} remove
+ * @property {(path: string) => void} createDirectories
  * @property {() => string[]} databases
  * @property {(database: string, sql: string, params: Value[]) => Record<string, any>[]} query
+ * @property {(database: string) => Record<string, any>[]} tables
+ * @property {(database: string, table: string) => Record<string, any>} describe
+ * @property {(database: string) => string} dialect
+ * @property {() => boolean} canAsk
+ * @property {() => boolean} canSample
+ * @property {(questions: [string, Question][]) => any[]} ask
+ * @property {(path: string | undefined, before: string | undefined, limit: number) => Record<string, any>[]} changes
+ * @property {(id?: string) => Record<string, any>} undo
+ * @property {() => string[]} toolNames
+ * @property {(name: string) => Record<string, any> | null} toolDefinition
+ * @property {(name: string, input: object) => any} callTool
+ * @property {typeof import("./store.js")} store
+ * @property {() => Record<"maxRows" | "maxChars" | "pageBytes" | "maxReplyChars" | "maxReplyBytes" | "timeLeftMs", number>} limits
  * @property {() => Record<string, any>} settings
  * @property {(done: number, total?: number, message?: string) => void} progress
  * @property {(level: Level, message: string) => void} log
@@ -36,21 +56,14 @@ export function current() {
   return installed;
 }
 
-/**
- * All rows of one reading statement.
- * @param {string} sql
- * @param {Value[]} params Bound to $1, $2 and so on.
- * @param {string} database May be left out if the call holds only one.
- */
-export function query(sql, params = [], database = onlyDatabase()) {
-  return current().query(database, sql, params);
+/** The directories that this call holds, in the operator's order. */
+export function mounts() {
+  return current().mounts();
 }
 
-function onlyDatabase() {
-  const names = current().databases();
-  if (names.length === 0) throw new ToolError('no database is granted; declare needs: ["database"]');
-  if (names.length > 1) throw new ToolError(`name one of the databases: ${names.join(", ")}`);
-  return names[0];
+/** How much the operator wants in a reply, and how long the call may still take. */
+export function limits() {
+  return current().limits();
 }
 
 /** The plugin's `settings` from the configuration file. */

@@ -1,6 +1,13 @@
 // Write enclos plugins in JavaScript: a description, typed arguments and a function make a tool.
 
-export { listDirectory, locate, readBytes, readText, writeFile } from "./files.js";
-export { ToolError, log, progress, query, settings } from "./host.js";
+export * as client from "./client.js";
+export { Contents, Link, Media } from "./content.js";
+export * as database from "./database.js";
+export { query } from "./database.js";
+export { declareSettings, prompt, resource, tool } from "./declare.js";
+export * from "./files.js";
+export * as history from "./history.js";
+export { ToolError, limits, log, mounts, progress, settings } from "./host.js";
 export * as schema from "./schema.js";
-export { Media, tool } from "./tool.js";
+export * as store from "./store.js";
+export * as toolbox from "./toolbox.js";

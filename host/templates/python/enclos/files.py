@@ -1,7 +1,5 @@
 """Paths relative to the mounts. `open` and `pathlib` work on what `locate` gives."""
 
-# A codec cannot be imported during a call.
-from encodings import cp1252, latin_1, utf_8_sig, utf_16  # noqa: F401
 from pathlib import Path
 
 from .host import ToolError, current
@@ -20,7 +18,7 @@ def locate(path: str) -> Path:
 
 
 def read_text(path: str, encoding: str = "utf-8-sig") -> str:
-    """A file's text. An encoding that is not imported above needs its own import."""
+    """A file's text."""
     try:
         return locate(path).read_bytes().decode(encoding)
     except UnicodeDecodeError:

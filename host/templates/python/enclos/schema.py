@@ -1,8 +1,9 @@
 """Derives JSON Schemas that every MCP client accepts from type hints."""
 
+import inspect
 import types
 import typing
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any, Literal
 
 Schema = dict[str, Any]
@@ -14,6 +15,20 @@ _SCALARS = {
     bool: "boolean",
     types.NoneType: "null",
 }
+
+
+def of_parameters(function: Callable[..., Any]) -> Schema:
+    hints = typing.get_type_hints(function, include_extras=True)
+    hints.pop("return", None)
+    required = []
+    for key, parameter in inspect.signature(function).parameters.items():
+        by_name = (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+        if key not in hints or parameter.kind not in by_name:
+            name = function.__name__
+            raise TypeError(f"{key} of {name} must be a named parameter with a type")
+        if parameter.default is parameter.empty:
+            required.append(key)
+    return of_fields(hints, required)
 
 
 def of_fields(hints: Mapping[str, Any], required: Collection[str]) -> Schema:
