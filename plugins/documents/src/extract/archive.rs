@@ -69,6 +69,16 @@ mod tests {
     }
 
     #[test]
+    fn a_member_is_refused_by_the_size_that_it_declares() {
+        let mut bytes = zip(&[("big.txt", "x"), ("small.txt", "read")]);
+        let entry = memchr::memmem::find(&bytes, b"PK\x01\x02").unwrap();
+        bytes[entry + 24..entry + 28].copy_from_slice(&(65_u32 << 20).to_le_bytes());
+        let all = text("box.zip", bytes).unwrap();
+        assert!(all.contains("[big.txt is too large to read: it is over 64 MiB]"), "{all}");
+        assert!(all.ends_with("read"), "{all}");
+    }
+
+    #[test]
     fn no_mutation_panics() {
         survives_mutation("box.zip", &zip(&[("a.md", b"# A\nb".to_vec()), ("b.zip", nested(2))]));
     }

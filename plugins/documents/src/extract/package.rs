@@ -53,7 +53,8 @@ impl Package {
         let size = self.archive.by_index_data(index).map_err(Error::damaged)?.size();
         let mut bytes = input::reserve(size, member::MAX_SIZE)?;
         self.with_entry(index, &mut |entry| {
-            entry.read_to_end(&mut bytes).map(drop).map_err(Error::damaged)
+            // The byte more reaches the end, where the checksum is compared.
+            entry.take(size + 1).read_to_end(&mut bytes).map(drop).map_err(Error::damaged)
         })?;
         Ok(bytes)
     }

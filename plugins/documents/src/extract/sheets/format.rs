@@ -275,7 +275,8 @@ impl Section {
     fn is_code(&self, end: usize) -> bool {
         let mut places =
             self.places[..end].iter().skip_while(|place| matches!(place, Place::Literal(_)));
-        places.clone().filter(|place| **place == Place::Zero).count() > 1
+        // A zero is forced at any place but the last.
+        self.places[..end.saturating_sub(1)].contains(&Place::Zero)
             || places.any(|place| matches!(place, Place::Literal('-' | '.' | '/' | ':')))
     }
 
@@ -340,6 +341,7 @@ fn a_format_adds_meaning_and_never_rounds() {
         ("0", 2.5, "2.5"),
         ("0.0%", -0.075, "-7.5%"),
         ("0\\%", 7.0, "7%"),
+        ("0#\\ ##\\ ##", 12_345.0, "01 23 45"),
         ("00000", 1200.0, "01200"),
         ("\"INV-\"0000", 42.0, "INV-0042"),
         ("000\\-00\\-0000", 12_345_678.0, "012-34-5678"),

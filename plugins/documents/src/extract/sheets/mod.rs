@@ -31,7 +31,7 @@ struct Workbook {
     sheets: Vec<Sheet>,
     formats: Formats,
     strings: Strings,
-    /// Whether the program that saved it asks for every formula to be worked out anew.
+    /// Whether the program that saved it writes 0 for the result of every formula.
     is_uncalculated: bool,
 }
 

@@ -18,7 +18,7 @@ fn a_formula_shows_itself_only_if_it_has_no_result() {
     let cells = r#"<row><c><f t="shared" si="0">B1*$C$1</f></c><c t="str"><f>""</f><v/></c><c><f>1-1</f><v>0</v></c></row>
         <row><c><f t="shared" si="0"/></c></row>"#;
     assert_eq!(rows(xlsx("", cells, &[])), "| =B1*$C$1 | | 0 |\n| =B2*$C$1 |");
-    let uncalculated = xlsx(r#"<calcPr fullCalcOnLoad="1"/>"#, cells, &[]);
+    let uncalculated = xlsx(r#"<calcPr calcId="124519" fullCalcOnLoad="1"/>"#, cells, &[]);
     assert_eq!(rows(uncalculated), "| =B1*$C$1 | | =1-1 |\n| =B2*$C$1 |");
 }
 

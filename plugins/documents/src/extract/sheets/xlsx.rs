@@ -9,6 +9,8 @@ use crate::extract::{Flow, symbols};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// The version of Excel that XlsxWriter and its ports pass for. A 0 that others save is a result.
+const LIBRARY_VERSION: &str = "124519";
 /// Excel's own limit.
 const MAX_FORMULA: usize = 8192;
 const MAX_SHARED_FORMULAS: usize = 2000;
@@ -19,7 +21,10 @@ pub fn workbook(main: &Part) -> Flow<Workbook> {
         let Node::Whole(element) = node else { return Ok(()) };
         match element.name() {
             "workbookPr" => workbook.formats.is_1904 = element.is_true("date1904"),
-            "calcPr" => workbook.is_uncalculated = element.is_true("fullCalcOnLoad"),
+            "calcPr" => {
+                workbook.is_uncalculated = element.is_true("fullCalcOnLoad")
+                    && element.string("calcId") == LIBRARY_VERSION;
+            }
             "sheet" if workbook.sheets.len() < MAX_SHEETS => workbook.sheets.push(Sheet {
                 name: unescaped(element.string("name")).into(),
                 is_hidden: !matches!(&*element.string("state"), "" | "visible"),
