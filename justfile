@@ -35,7 +35,11 @@ test-crashes:
 
 # Follow the author's guide in Rust, Python and JavaScript
 authors:
-    scripts/with-node cargo test --locked -- --ignored authors::
+    scripts/with-node cargo test --locked -- --ignored authors:: --skip a_javascript_project_of
+
+# Build and call release 1's projects; `authors` leaves out the slowest, in JavaScript
+test-released:
+    scripts/with-node cargo test --locked -- --ignored authors::released
 
 # Publish a plugin to a private docker-registry, and pull it; needs minisign and openssl too
 test-registry:

@@ -15,7 +15,7 @@ use wasm_encoder::{
 };
 use wasmparser::{Parser, Payload, Validator, types::EntityType as Exported};
 
-/// Go imports a function once for each package that uses it.
+/// A module may import a function again, as when a linker does not merge its libraries' imports.
 const MAX_IMPORTS_OF_A_FUNCTION: usize = 4;
 
 /// Writes what comes before the module's section, and what comes after it.

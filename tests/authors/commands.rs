@@ -3,8 +3,8 @@
 use super::guide::{self, Reader};
 use super::*;
 
-/// Prints its arguments, each with its NUL, and exits with their count. Like a module from Go, it
-/// imports one function twice.
+/// Prints its arguments, each with its NUL, and exits with their count. It imports
+/// one function twice.
 const MODULE: &str = r#"(module
     (import "wasi_snapshot_preview1" "fd_write" (func (param i32 i32 i32 i32) (result i32)))
     (import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
@@ -111,6 +111,15 @@ fn output_is_cut_and_the_command_still_finishes() {
     assert_has(&text, &["Cut by the server"]);
     assert_lacks(&text, &["\u{fffd}"]);
     assert_eq!(scratch.text("data/end"), "finished");
+}
+
+#[test]
+fn a_script_gets_a_commands_whole_output() {
+    let scratch = Scratch::new();
+    let (folder, file) = (scratch.mkdir("data"), scratch.write("data/a", "x".repeat(1 << 20)));
+    let mut server = Server::start(&[&folder, "--plugin", &guest("guest-command")]);
+    let code = format!("len(run(args=['read', {file:?}]))");
+    assert_eq!(server.call("run_script", json!({ "code": code })).ok().trim(), "1048576");
 }
 
 #[test]

@@ -35,6 +35,8 @@ fn a_core_module_must_be_a_command_for_wasip1() {
     let wasm = wat::parse_str(module).unwrap();
     assert_has(refusal_of(&wasm), &["imports \"alert\" from \"env\""]);
     assert_has(refusal_of(&wasm[..wasm.len() - 1]), &["truncated"]);
+    let from_go = r#"(module (@producers (processed-by "Go cmd/compile" "go1.26.3")))"#;
+    assert_has(refusal_of(&wat::parse_str(from_go).unwrap()), &["Go's own compiler", "wasip2"]);
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn a_python_project_of_release_1() {
 }
 
 #[test]
-#[ignore = "needs Node.js and npm: run `just authors`"]
+#[ignore = "needs Node.js and npm: run `just test-released`"]
 fn a_javascript_project_of_release_1() {
     build_and_call(&unpack("js"));
 }

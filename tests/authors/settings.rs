@@ -75,7 +75,7 @@ fn a_variables_value_is_never_printed_or_logged_even_by_its_plugin() {
     let mut server = start(&[&arguments[..], &["--log".into(), "trace".into()]].concat());
     assert_eq!(
         server.call("leak", json!({ "padding": 0 })).error().matches('*').count(),
-        2 * KEY.len()
+        3 * KEY.len()
     );
     // Some of these put the key across the cut of a log line, or of the last output.
     for padding in (905..1000).step_by(5) {

@@ -9,6 +9,7 @@ mod engine;
 mod error;
 mod imports;
 mod limits;
+mod output;
 mod plain;
 mod printed;
 mod program;

@@ -1,19 +1,15 @@
 //! A guest's stdout, stderr and log lines. They go to the server's log, never to its stdout.
 
-use super::Secrets;
+use super::{Secrets, output::Output};
 use crate::text::one_line;
-use bytes::Bytes;
 use parking_lot::Mutex;
 use std::sync::Arc;
-use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
-use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
 const MAX_LINES: usize = 200;
 const MAX_LINE_BYTES: usize = 1000;
 /// Enough for a panic's message or the end of a traceback.
 const TAIL_BYTES: usize = 1000;
 
-#[derive(Clone)]
 pub struct Printed(Arc<Mutex<Inner>>);
 
 struct Inner {
@@ -30,6 +26,11 @@ impl Printed {
         let (line, tail) = Default::default();
         let inner = Inner { plugin, secrets, tail_bytes: TAIL_BYTES, lines: 0, line, tail };
         Self(Arc::new(Mutex::new(inner)))
+    }
+
+    pub fn output(&self) -> Output {
+        let inner = self.0.clone();
+        Output::new(move |bytes| inner.lock().take(&bytes))
     }
 
     /// Sets the length of the [`tail`](Self::tail).
@@ -102,41 +103,4 @@ impl Inner {
         }
         self.lines <= MAX_LINES
     }
-}
-
-impl IsTerminal for Printed {
-    fn is_terminal(&self) -> bool {
-        false
-    }
-}
-
-impl StdoutStream for Printed {
-    /// Only WASI 0.3 uses this, and it is not linked.
-    fn async_stream(&self) -> Box<dyn tokio::io::AsyncWrite + Send + Sync> {
-        Box::new(tokio::io::sink())
-    }
-
-    fn p2_stream(&self) -> Box<dyn OutputStream> {
-        Box::new(self.clone())
-    }
-}
-
-impl OutputStream for Printed {
-    fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        self.0.lock().take(&bytes);
-        Ok(())
-    }
-
-    fn flush(&mut self) -> StreamResult<()> {
-        Ok(())
-    }
-
-    fn check_write(&mut self) -> StreamResult<usize> {
-        Ok(64 << 10)
-    }
-}
-
-#[wasmtime_wasi::async_trait]
-impl Pollable for Printed {
-    async fn ready(&mut self) {}
 }

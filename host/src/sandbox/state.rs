@@ -51,7 +51,8 @@ pub struct Progress {
 /// None of the server's environment, arguments or stdin. The preopens are `mounts::wasi`'s business.
 pub fn wasi_builder(printed: &Printed, layout: Layout, view: &View) -> WasiCtxBuilder {
     let mut wasi = WasiCtx::builder();
-    wasi.stdout(printed.clone()).stderr(printed.clone()).max_random_size(MAX_RANDOM_BYTES);
+    let output = printed.output();
+    wasi.stdout(output.clone()).stderr(output).max_random_size(MAX_RANDOM_BYTES);
     wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
     if layout != Layout::MountsOnly {
         wasi.env("TMPDIR", TEMPORARY_FOLDER);

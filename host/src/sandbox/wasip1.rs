@@ -2,7 +2,9 @@
 
 use anyhow::{Result, ensure};
 use std::collections::HashMap;
-use wasmtime::wasmparser::{ImportSectionReader, Parser, Payload, TypeRef};
+use wasmtime::wasmparser::{
+    CustomSectionReader, ImportSectionReader, KnownCustom, Parser, Payload, TypeRef,
+};
 
 /// A component with WASI's adapter, on each side of its module. `build/wasip1.rs` makes it.
 const HEAD: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/wasip1_head"));
@@ -28,6 +30,10 @@ pub fn to_component(module: &[u8]) -> Result<Vec<u8>> {
                     is_command |= export?.name == "_start";
                 }
             }
+            Payload::CustomSection(section) => ensure!(
+                !is_from_go(&section),
+                "Go's own compiler built it, and its runtime overwrites the memory of WASI's adapter\n  help: build a component instead, as `tinygo build -target=wasip2` does"
+            ),
             _ => {}
         }
         if let Some((id, bytes)) = contents {
@@ -43,6 +49,13 @@ pub fn to_component(module: &[u8]) -> Result<Vec<u8>> {
     push_sized(&mut component, &copy);
     component.extend(TAIL);
     Ok(component)
+}
+
+/// The adapter grows the module's memory for its own state, and Go takes all memory for its heap.
+fn is_from_go(section: &CustomSectionReader) -> bool {
+    let KnownCustom::Producers(fields) = section.as_known() else { return false };
+    let mut tools = fields.into_iter().flatten().flat_map(|field| field.values).flatten();
+    tools.any(|tool| tool.name == "Go cmd/compile")
 }
 
 /// A module in a component may not import one name twice, so repeats are numbered as in the wrapper.

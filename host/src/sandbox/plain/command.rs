@@ -2,17 +2,14 @@
 
 use crate::sandbox::imports::settings_as_text;
 use crate::sandbox::state::{State, wasi_builder};
-use crate::sandbox::{Answer, Content};
-use bytes::Bytes;
+use crate::sandbox::{Answer, Content, Limits, output::Output};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::sync::Arc;
 use wasmtime::Store;
 use wasmtime::component::Func;
 use wasmtime_wasi::I32Exit;
-use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::pipe::MemoryInputPipe;
-use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
 const MAX_ARGUMENTS: usize = 1000;
 /// The adapter of a `wasip1` module passes each through one page of its memory.
@@ -53,17 +50,12 @@ pub async fn run(
         return Ok(Err(objection));
     }
     let state = store.data_mut();
-    // A little more than a reply holds, so that the reply says when it is cut.
-    let limits = state.grant.limits;
-    let text_bytes = (limits.max_reply_chars() as usize + 2).saturating_mul(char::MAX_LEN_UTF8);
-    let stdout = Stdout {
-        bytes: Arc::default(),
-        max_bytes: text_bytes.min(limits.max_reply_bytes() as usize),
-    };
+    let stdout = Arc::default();
+    let output = capture(Arc::clone(&stdout), &state.grant.limits);
     let stdin = MemoryInputPipe::new(arguments["stdin"].as_str().unwrap_or_default().to_owned());
     let mut wasi = wasi_builder(&state.printed, state.surroundings.layout, &state.grant.view);
     wasi.arg(&*state.grant.plugin).args(&words).envs(&settings_as_text(&state.grant));
-    state.wasi = wasi.stdin(stdin).stdout(stdout.clone()).build();
+    state.wasi = wasi.stdin(stdin).stdout(output).build();
     state.printed.keep_last(STDERR_BYTES);
 
     let function = function.typed::<(), (Result<(), ()>,)>(&*store)?;
@@ -71,7 +63,7 @@ pub async fn run(
         Ok((status,)) => status.is_err().into(),
         Err(error) => error.downcast::<I32Exit>()?.0,
     };
-    let mut text = stdout.text();
+    let mut text = decode(&stdout.lock());
     let stderr = store.data().printed.tail();
     if code != 0 {
         return Ok(Err(failure(code, &stderr, &text)));
@@ -107,57 +99,20 @@ fn failure(code: i32, stderr: &str, stdout: &str) -> String {
 }
 
 /// Drops what no reply could hold, and lets the command go on: it may have files to finish.
-#[derive(Clone)]
-struct Stdout {
-    bytes: Arc<Mutex<Vec<u8>>>,
-    max_bytes: usize,
-}
-
-impl Stdout {
-    fn text(&self) -> String {
-        let bytes = self.bytes.lock();
-        match encoding_rs::UTF_8.decode(&bytes) {
-            (text, _, false) => text.into(),
-            (text, _, true) => format!("{text}\n[Bytes that are not UTF-8 are shown as \u{fffd}.]"),
-        }
-    }
-}
-
-impl IsTerminal for Stdout {
-    fn is_terminal(&self) -> bool {
-        false
-    }
-}
-
-impl StdoutStream for Stdout {
-    /// Only WASI 0.3 uses this, and it is not linked.
-    fn async_stream(&self) -> Box<dyn tokio::io::AsyncWrite + Send + Sync> {
-        Box::new(tokio::io::sink())
-    }
-
-    fn p2_stream(&self) -> Box<dyn OutputStream> {
-        Box::new(self.clone())
-    }
-}
-
-impl OutputStream for Stdout {
-    fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
-        let mut kept = self.bytes.lock();
-        let room = self.max_bytes - kept.len();
+fn capture(kept: Arc<Mutex<Vec<u8>>>, limits: &Limits) -> Output {
+    // A little more than a reply holds, so that the reply says when it is cut.
+    let text_bytes = (limits.max_reply_chars() as usize + 2).saturating_mul(char::MAX_LEN_UTF8);
+    let max_bytes = text_bytes.min(limits.max_reply_bytes() as usize);
+    Output::new(move |bytes| {
+        let mut kept = kept.lock();
+        let room = max_bytes - kept.len();
         kept.extend(&bytes[..bytes.len().min(room)]);
-        Ok(())
-    }
-
-    fn flush(&mut self) -> StreamResult<()> {
-        Ok(())
-    }
-
-    fn check_write(&mut self) -> StreamResult<usize> {
-        Ok(64 << 10)
-    }
+    })
 }
 
-#[wasmtime_wasi::async_trait]
-impl Pollable for Stdout {
-    async fn ready(&mut self) {}
+fn decode(bytes: &[u8]) -> String {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text.into(),
+        (text, _, true) => format!("{text}\n[Bytes that are not UTF-8 are shown as \u{fffd}.]"),
+    }
 }
