@@ -15,6 +15,9 @@ const PLUGINS: &[&str] = &["files", "documents", "sql", "tables", "script"];
 /// Built alone, or its interpreter would turn on features of the crates that it shares with the
 /// others, and so make them larger.
 const BUILT_APART: &str = "script";
+/// Built-in plugins with a companion: a second package in `plugins/`, which lists nothing.
+/// It is built alone too.
+const COMPANIONS: &[(&str, &str)] = &[("documents", "renderer")];
 const SOURCES: [&str; 5] = ["wit", "plugins", "Cargo.toml", "Cargo.lock", ".cargo/config.toml"];
 const CARRIED: [&str; 4] = ["host/templates", "plugins/sdk", "wit", "LICENSE-MIT"];
 /// A new project needs only the newest WIT.
@@ -37,23 +40,34 @@ fn main() {
     install_target();
     build_plugins(&root, &target_dir, PLUGINS.iter().filter(|plugin| **plugin != BUILT_APART));
     build_plugins(&root, &target_dir, [&BUILT_APART]);
-    let mut entries = String::new();
-    for plugin in PLUGINS {
-        let built = target_dir.join(format!("{TARGET}/guest/enclos_{plugin}.wasm"));
-        let wasm = fs::read(built).expect("cargo has just built the plugin");
-        let digest: String =
-            Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
-        fs::write(out_dir.join(format!("{plugin}.wasm")), wasm).expect("OUT_DIR is writable");
-        entries += &format!(
-            r#"BuiltIn {{
-                name: "{plugin}",
-                wasm: include_bytes!(concat!(env!("OUT_DIR"), "/{plugin}.wasm")),
-                sha256: "{digest}",
-                definitions: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/../plugins/{plugin}/definitions.json")),
-            }},"#
-        );
-    }
+    COMPANIONS.iter().for_each(|(_, companion)| build_plugins(&root, &target_dir, [companion]));
+    let entries = String::from_iter(PLUGINS.iter().map(|plugin| {
+        let file = format!("/../plugins/{plugin}/definitions.json");
+        let definitions = format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), {file:?}))"#);
+        embed(plugin, &definitions, &target_dir, &out_dir) + ","
+    }));
     fs::write(out_dir.join("built_ins.rs"), format!("&[{entries}]")).expect("OUT_DIR is writable");
+}
+
+/// The expression for a plugin's `BuiltIn`, given that for its definitions.
+fn embed(plugin: &str, definitions: &str, target_dir: &Path, out_dir: &Path) -> String {
+    let built = target_dir.join(format!("{TARGET}/guest/enclos_{plugin}.wasm"));
+    let wasm = fs::read(built).expect("cargo has just built the plugin");
+    let digest: String = Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
+    fs::write(out_dir.join(format!("{plugin}.wasm")), wasm).expect("OUT_DIR is writable");
+    let companion = match COMPANIONS.iter().find(|(owner, _)| *owner == plugin) {
+        Some((_, name)) => format!("Some(&{})", embed(name, r#""{}""#, target_dir, out_dir)),
+        None => "None".into(),
+    };
+    format!(
+        r#"BuiltIn {{
+            name: "{plugin}",
+            wasm: include_bytes!(concat!(env!("OUT_DIR"), "/{plugin}.wasm")),
+            sha256: "{digest}",
+            definitions: {definitions},
+            companion: {companion},
+        }}"#
+    )
 }
 
 fn variable(name: &str) -> String {

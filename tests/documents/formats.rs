@@ -45,7 +45,7 @@ fn a_pdf_keeps_its_pages_cells_columns_and_scripts() {
         text_of("conditions.pdf"),
         &[
             "[Page 1 of 3]\nConditions générales\nPrix : 5 €, déjà payé. L’œuvre est « officielle »",
-            "[Page 2 of 3]\nTarifs\nProduit\tRemise\tPrix\nThéière en grès\t38,00 €\n",
+            "[Page 2 of 3]\nTarifs\nProduit\tRemise\tPrix\nThéière en grès\t\t38,00 €\n",
             "[Page 3 of 3]\nRetours\nLe remboursement est versé sous trente jours.",
             "10^3 colis.\nПривет, κόσμε, Łódź.\nשלום עולם\n",
             "Gauche un\nGauche deux\nDroite un\nDroite deux\n",

@@ -7,6 +7,7 @@ mod navigation;
 mod office;
 mod paging;
 mod pdf;
+mod pictures;
 mod search;
 mod unreadable;
 

@@ -8,7 +8,7 @@ const CAUSES: &[(&str, &str)] = &[
     ("encrypted.docx", "is encrypted"),
     ("encrypted.xlsx", "is encrypted"),
     ("encrypted.odt", "is encrypted"),
-    ("conditions.doc", "is in an old format"),
+    ("encrypted.doc", "is encrypted"),
     ("swollen.pdf", "is too large"),
     ("swollen.docx", "is too large"),
     ("swollen.xlsx", "is too large"),

@@ -3,6 +3,7 @@
 mod calls;
 mod changes;
 mod exports;
+mod pdf;
 mod scripts;
 mod searches;
 mod servers;
@@ -24,7 +25,7 @@ pub struct Row {
 /// Database servers in the background would disturb the other rows.
 pub const ON_SERVERS: &str = "servers";
 
-pub static ALL: [Row; 17] = [
+pub static ALL: [Row; 18] = [
     Row { name: "start", summary: "spawn to first result, warm cache", measure: starts::warm },
     Row { name: "read", summary: "read_text_file of 4 KB", measure: calls::read },
     Row { name: "sql", summary: "one row by key", measure: calls::sql },
@@ -39,6 +40,7 @@ pub static ALL: [Row; 17] = [
         measure: changes::replace,
     },
     Row { name: "remove", summary: "1 GB into the history, and back", measure: changes::remove },
+    Row { name: "pdf", summary: "whole PDFs, and one page of a long one", measure: pdf::read },
     Row { name: "script", summary: "`1+1`, 1,000 reads, memory", measure: scripts::all },
     Row { name: "cold", summary: "first answers, empty cache", measure: starts::cold },
     Row { name: "plugins", summary: "start-up with 50 plugins", measure: starts::many_plugins },

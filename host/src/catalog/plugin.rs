@@ -11,6 +11,8 @@ use std::sync::{Arc, OnceLock};
 pub struct Plugin {
     pub config: config::Plugin,
     pub sha256: String,
+    /// Only a built-in can have one.
+    pub companion: Option<Arc<Self>>,
     /// Dropped once compiled.
     code: Mutex<Option<Arc<Code>>>,
     program: OnceLock<Result<Arc<Program>, String>>,
@@ -49,8 +51,14 @@ impl Plugin {
             }),
         };
         let code = code.with_context(|| error_heading(config))?;
+        let companion = match config.source {
+            Source::BuiltIn(built_in) => built_in.companion.map(Source::BuiltIn),
+            Source::File { .. } => None,
+        };
+        let companion = companion.map(|source| config::Plugin { source, ..config.clone() });
         Ok(Self {
             config: config.clone(),
+            companion: companion.as_ref().map(Self::read).transpose()?.map(Arc::new),
             sha256: code.sha256.clone(),
             code: Mutex::new(Some(Arc::new(code))),
             program: OnceLock::new(),

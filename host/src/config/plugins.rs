@@ -13,6 +13,8 @@ pub struct BuiltIn {
     pub sha256: &'static str,
     /// What it describes, kept beside its source so that listing need not wait for a compile.
     pub definitions: &'static str,
+    /// Code that few of its calls need, compiled only when one is handed over to it.
+    pub companion: Option<&'static BuiltIn>,
 }
 
 /// `build.rs` has the list.

@@ -4,6 +4,7 @@
 mod arguments;
 mod changes;
 mod coerce;
+mod companion;
 mod picture;
 mod queue;
 mod rehearsal;
@@ -133,7 +134,9 @@ impl Dispatcher {
         let audit = self.audit.as_ref().filter(|_| !caller.is_polling);
         audit.map_or(Ok(()), Audit::check).map_err(refused)?;
         let (Outcome { mut answer, mut denied, questions }, report) = match request {
-            Ok(request) => self.run(item, request, caller, script.as_ref(), audit).await?,
+            Ok(request) => {
+                self.run_with_companion(item, request, caller, script.as_ref(), audit).await?
+            }
             Err(complaint) => {
                 (sandbox::Error::new(ErrorKind::Refused, complaint).into(), Report::default())
             }

@@ -5,7 +5,7 @@ use crate::audit::{Audit, Record};
 use crate::catalog::{Item, Offer, Tool};
 use crate::mounts::Denied;
 use crate::sandbox::{
-    Error, ErrorKind, Event, Outcome, Outer, Program, Reach, Request, Scope, Toolbox, Whole,
+    Error, ErrorKind, Event, Grant, Outcome, Outer, Program, Reach, Request, Scope, Toolbox, Whole,
 };
 use crate::suggest;
 use futures::{FutureExt, future::BoxFuture};
@@ -131,26 +131,38 @@ impl Script {
         arguments: Result<Map<String, Value>, String>,
         outer: &Outer,
     ) -> (Result<Whole, Error>, Vec<Denied>) {
-        let (item, sandbox) = (&tool.item, &self.dispatcher.sandbox);
+        let item = &tool.item;
         let request = match arguments.and_then(|arguments| tool.accept(arguments)) {
             Ok(arguments) => Request::Tool { name: item.own_name.clone(), arguments },
             Err(complaint) => return (Err(Error::new(ErrorKind::Refused, complaint)), Vec::new()),
         };
+        let mut grant = self.reach.narrow(&item.grant).within(self.caller.roots.as_deref());
+        grant.limits.is_for_script = true;
+        let mut outcome = self.run_item(item, grant.clone(), request, outer).await;
+        if let Some((companion, request)) = super::companion::handed_over(item, &outcome) {
+            outcome = self.run_item(&companion, grant.clone(), request, outer).await;
+        }
+        let Outcome { answer, denied, .. } = outcome;
+        (answer.and_then(|answer| whole::require(answer, item, &grant.limits)), denied)
+    }
+
+    async fn run_item(
+        &self,
+        item: &Item,
+        grant: Grant,
+        request: Request,
+        outer: &Outer,
+    ) -> Outcome {
+        let sandbox = &self.dispatcher.sandbox;
         let program = if item.plugin.is_loaded() {
             item.plugin.program(sandbox).await
         } else {
             outer.scope.pause_for(self.load(item)).await
         };
-        let program = match program {
-            Ok(program) => program,
-            Err(error) => return (Err(super::run::not_loaded(&error)), Vec::new()),
-        };
-        let mut grant = self.reach.narrow(&item.grant).within(self.caller.roots.as_deref());
-        grant.limits.is_for_script = true;
-        let limits = grant.limits;
-        let Outcome { answer, denied, .. } =
-            sandbox.run_inside(outer, &program, grant, request).await;
-        (answer.and_then(|answer| whole::require(answer, item, &limits)), denied)
+        match program {
+            Ok(program) => sandbox.run_inside(outer, &program, grant, request).await,
+            Err(error) => super::run::not_loaded(&error).into(),
+        }
     }
 }
 

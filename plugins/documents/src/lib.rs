@@ -4,6 +4,7 @@ mod bookmark;
 mod extract;
 mod library;
 mod list;
+mod picture;
 mod read;
 mod search;
 

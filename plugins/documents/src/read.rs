@@ -1,9 +1,9 @@
 //! `read_document`.
 
-use crate::bookmark;
 use crate::extract::{self, Ending, Flow, Halt, Piece, Position, Selection, Sink};
+use crate::{bookmark, picture};
 use enclos_sdk::files::{self, Info, Kind};
-use enclos_sdk::{Context, Result, anyhow, arguments, bail, ensure, paths, tool};
+use enclos_sdk::{Content, Context, Result, anyhow, arguments, bail, ensure, paths, tool};
 use enclos_text::{Budget, Deadline, cursor};
 
 #[arguments]
@@ -18,6 +18,8 @@ pub struct ReadDocument {
     sheet: Option<String>,
     /// Only the text under this heading.
     section: Option<String>,
+    /// Show one page of a PDF as a picture: the first, or that in `pages`.
+    image: Option<bool>,
     /// Where to start: from a cut read, or from search_documents.
     cursor: Option<String>,
 }
@@ -25,7 +27,7 @@ pub struct ReadDocument {
 /// Read the text of a PDF, Word, Excel, PowerPoint, OpenDocument, EPUB, email, ZIP, HTML, Markdown,
 /// CSV or text document. A long one comes in parts, each ending with the cursor of the next.
 #[tool(needs = "read", title = "Read a document")]
-pub fn read_document(args: ReadDocument) -> Result<String> {
+pub fn read_document(args: ReadDocument) -> Result<Content> {
     let deadline = Deadline::for_this_call();
     let selection = selection(&args)?;
     let (path, member, file) = locate(&args.path)?;
@@ -44,6 +46,9 @@ pub fn read_document(args: ReadDocument) -> Result<String> {
         extract::Error::Lacks(_) => anyhow!(error.message(&path)),
         _ => anyhow!(error.message(&full_path)),
     })?;
+    if args.image == Some(true) {
+        return picture::hand_over(input, &path, &full_path, &selection);
+    }
     let mut excerpt = Excerpt { text: String::new(), left: Budget::document() };
     let ending = extract::select(input, &selection, from, deadline, &mut excerpt)
         .map_err(|error| anyhow!(error.message(&full_path)))?;
@@ -51,14 +56,14 @@ pub fn read_document(args: ReadDocument) -> Result<String> {
     let (why, next) = match ending {
         Ending::Finished if text.trim().is_empty() && from == Position::START => {
             let what = if selection == Selection::Outline { "headings" } else { "text" };
-            return Ok(Budget::reply().clip(format!("[{name} holds no {what}.]")));
+            return Ok(Content::text(Budget::reply().clip(format!("[{name} holds no {what}.]"))));
         }
-        Ending::Finished => return Ok(text),
+        Ending::Finished => return Ok(Content::text(text)),
         Ending::Full(next) => (format!("Cut after {} characters.", text.chars().count()), next),
         Ending::OutOfTime(next) if !text.is_empty() => ("Time ran short.".into(), next),
         Ending::OutOfTime(_) => bail!("{name} {}", extract::TOO_SLOW),
     };
-    Ok(text + &cursor::notice(&why, &bookmark::encode(&scope, version, next)))
+    Ok(Content::text(text + &cursor::notice(&why, &bookmark::encode(&scope, version, next))))
 }
 
 fn selection(args: &ReadDocument) -> Result<Selection> {

@@ -24,6 +24,7 @@ pub struct Offer {
 }
 
 /// What tools, resources and prompts have in common.
+#[derive(Clone)]
 pub struct Item {
     /// As clients see it.
     pub name: String,

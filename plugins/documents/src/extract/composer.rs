@@ -1,7 +1,6 @@
 //! Lays out headings, paragraphs, lists and tables the same way for every format, like Markdown.
 
-pub use super::line::joins_numbers;
-use super::line::{Line, Script, Style};
+use super::line::{Line, Style};
 use super::table::Table;
 use super::{Error, Flow, Output, Role};
 use enclos_sdk::paths;
@@ -28,8 +27,6 @@ pub struct Composer<'o, 's> {
     line: Line,
     /// How text is formatted from now on.
     pub style: Style,
-    /// The same for the next text alone.
-    next_script: Option<Script>,
     /// What the next paragraph with any text is.
     marker: Marker,
     previous: Option<Block>,
@@ -68,7 +65,6 @@ impl<'o, 's> Composer<'o, 's> {
             output,
             line: Line::default(),
             style: Style::default(),
-            next_script: None,
             marker: Marker::default(),
             previous: None,
             tables: Vec::new(),
@@ -83,8 +79,7 @@ impl<'o, 's> Composer<'o, 's> {
 
     pub fn text(&mut self, text: &str) -> Flow {
         fits(self.line.len() + text.len())?;
-        let script = self.next_script.take().unwrap_or(self.style.script);
-        self.line.push(text, Style { script, ..self.style });
+        self.line.push(text, self.style);
         Ok(())
     }
 
@@ -105,14 +100,6 @@ impl<'o, 's> Composer<'o, 's> {
             "" => self.plain(IMAGE),
             description => self.gap(&format!("Image: {description}")),
         }
-    }
-
-    pub fn superscript(&mut self) {
-        self.next_script = Some(Script::Super);
-    }
-
-    pub fn subscript(&mut self) {
-        self.next_script = Some(Script::Sub);
     }
 
     /// Like [`text`](Self::text), for markup in which any run of white space is one space.
@@ -174,7 +161,6 @@ impl<'o, 's> Composer<'o, 's> {
     }
 
     pub fn end_paragraph(&mut self) -> Flow {
-        self.next_script = None;
         if self.is_in_cell() {
             let title = self.line.text().get(self.marker.start..).unwrap_or_default().trim();
             if let Some(level) = self.marker.heading.take_if(|_| !title.is_empty()) {

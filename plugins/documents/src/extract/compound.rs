@@ -1,14 +1,17 @@
 //! The container of the old Office formats, and of recent ones that have a password.
 
 use super::input::{self, Source};
-use super::{Error, Flow, Input, Output, bytes::Bytes, math::mtef, member, sheets::xls};
+use super::{
+    Error, Flow, Input, Output, bytes::Bytes, doc, mail::msg, math::mtef, member, ppt, sheets::xls,
+};
 use cfb::CompoundFile;
-use std::io::Read;
+use std::io::{self, Cursor, Read};
 
 pub const SIGNATURE: &[u8] = b"\xD0\xCF\x11\xE0";
 const PACKAGED_FILE: &str = "\u{1}Ole10Native";
 /// A stream is held whole.
 const MAX_STREAM: u64 = 64 << 20;
+const MAX_COPIED_ENTRIES: usize = 1 << 15;
 
 pub struct Compound {
     pub file: CompoundFile<Source>,
@@ -18,12 +21,16 @@ pub fn extract(input: Input, output: &mut Output) -> Flow {
     let mut compound = Compound::open(&input)?;
     // The last four are how an embedded object wraps a file of another kind.
     #[rustfmt::skip]
-    const STREAMS: [&str; 8] = [
-        "EncryptedPackage", "Workbook", "Book", "Equation Native",
+    const STREAMS: [&str; 11] = [
+        "EncryptedPackage", doc::STREAM, ppt::STREAM, msg::STREAM,
+        "Workbook", "Book", "Equation Native",
         "Package", "package_stream", "CONTENTS", PACKAGED_FILE,
     ];
     match STREAMS.into_iter().find(|name| compound.has(name)) {
         Some("EncryptedPackage") => Err(Error::Encrypted.into()),
+        Some(doc::STREAM) => doc::extract(compound, output),
+        Some(ppt::STREAM) => ppt::extract(compound, output),
+        Some(msg::STREAM) => msg::extract(compound, output),
         Some(name @ ("Workbook" | "Book")) => xls::extract(&compound.stream(name)?, output),
         Some(name @ "Equation Native") => {
             let formula = mtef::render_stream(&compound.stream(name)?);
@@ -38,7 +45,7 @@ pub fn extract(input: Input, output: &mut Output) -> Flow {
             })
         }
         Some(name) => member::embed(output, Input::memory(input.name(), compound.stream(name)?)),
-        None => Err(Error::Legacy.into()),
+        None => Err(Error::NotADocument("a file of another program".into()).into()),
     }
 }
 
@@ -58,6 +65,30 @@ impl Compound {
         let file = CompoundFile::open(input.reader())
             .map_err(|_| Error::damaged("its container is cut short or corrupt"))?;
         Ok(Self { file })
+    }
+
+    /// A folder as a file of its own: an embedded object, or a message in another.
+    pub fn copy(&mut self, folder: &str) -> io::Result<Vec<u8>> {
+        let mut copy =
+            cfb::CompoundFile::create_with_version(cfb::Version::V3, Cursor::new(Vec::new()))?;
+        let entries =
+            Vec::from_iter(self.file.walk_storage(folder)?.skip(1).take(MAX_COPIED_ENTRIES));
+        if entries.iter().fold(0_u64, |size, entry| size.saturating_add(entry.len()))
+            > member::MAX_SIZE
+        {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        for entry in entries {
+            let path = entry.path().strip_prefix(folder).map_err(io::Error::other)?;
+            match entry.is_stream() {
+                true => drop(io::copy(
+                    &mut self.file.open_stream(entry.path())?,
+                    &mut copy.create_stream(path)?,
+                )?),
+                false => copy.create_storage(path)?,
+            }
+        }
+        Ok(copy.into_inner().into_inner())
     }
 
     pub fn has(&self, stream: &str) -> bool {

@@ -8,6 +8,9 @@ use std::fmt::Display;
 pub const TOO_SLOW: &str = "is too large or complex to read any further in the time of one call: \
                             the operator can raise --timeout";
 
+const LOOK: &str =
+    "To see a page, use read_document with `image` and `pages`; to search it, run OCR";
+
 #[derive(Debug)]
 pub enum Error {
     Scanned,
@@ -16,7 +19,6 @@ pub enum Error {
     Encrypted,
     Damaged(String),
     TooLarge(String),
-    Legacy,
     NotADocument(String),
     /// It has not what was selected. The words follow its path.
     Lacks(String),
@@ -34,17 +36,14 @@ impl Error {
         let path = paths::one_line(path);
         match self {
             Self::Scanned => {
-                format!("{path} is scanned: its pages are images with no text. Run OCR on it first")
+                format!("{path} is scanned: its pages are images with no text. {LOOK}")
             }
-            Self::Unmapped => format!(
-                "{path} has no readable text: its letters are only shapes. Run OCR on it first"
-            ),
+            Self::Unmapped => {
+                format!("{path} has no readable text: its letters are only shapes. {LOOK}")
+            }
             Self::Encrypted => format!("{path} is encrypted: save a copy without the password"),
             Self::Damaged(why) => format!("{path} is damaged: {why}"),
             Self::TooLarge(why) => format!("{path} is too large to read: {why}"),
-            Self::Legacy => format!(
-                "{path} is in an old format (DOC, XLS, PPT or RTF): save it as DOCX, XLSX, PPTX or PDF"
-            ),
             Self::NotADocument(what) => format!("{path} is {what}, not a document"),
             Self::Lacks(what) => format!("{path} {what}"),
             Self::File(error) => paths::escape_controls(&error.message).into(),

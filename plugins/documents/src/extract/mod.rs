@@ -4,24 +4,30 @@
 //! here returns its errors, bounds what it decompresses and watches the clock.
 
 mod archive;
+mod blocks;
 mod bytes;
 mod composer;
 mod compound;
+mod doc;
 mod epub;
 mod error;
 mod html;
 mod input;
 mod line;
+mod mail;
 mod markup;
 mod math;
 mod member;
 mod numerals;
 mod odf;
+mod offsets;
 mod ooxml;
 mod output;
 mod package;
 mod pdf;
 mod plain;
+mod ppt;
+mod rtf;
 mod selection;
 mod sheets;
 mod symbols;
@@ -40,6 +46,7 @@ use output::Output;
 use package::Package;
 use selection::Finder;
 use sheets::xml_2003;
+use std::sync::Arc;
 
 /// How much of a file's start tells its format. A PDF may have this much before its header.
 const HEAD: u64 = 1024;
@@ -50,6 +57,7 @@ enum Family {
     Pdf,
     Office,
     Archive,
+    Mail,
     Html,
     Text,
     Legacy,
@@ -68,7 +76,12 @@ const KINDS: &[(&[&str], &str, Family)] = &[
     (&["md", "markdown", "mdx"], "Markdown", Family::Text),
     (&["csv", "tsv"], "CSV", Family::Text),
     (&["txt", "text", "rst", "adoc", "org", "tex"], "text", Family::Text),
-    (&["doc", "ppt", "rtf"], "old format, not readable", Family::Legacy),
+    (&["doc"], "Word", Family::Legacy),
+    (&["ppt", "pps"], "PowerPoint", Family::Legacy),
+    (&["rtf"], "RTF", Family::Legacy),
+    (&["eml"], "email", Family::Mail),
+    (&["msg"], "email", Family::Legacy),
+    (&["mht", "mhtml"], "HTML", Family::Mail),
 ];
 
 /// Why extraction stopped.
@@ -126,6 +139,14 @@ fn find_member(mut input: Input, member: &str, deadline: Deadline) -> Result<Inp
     if rest.is_empty() { Ok(input) } else { Err(member::too_deep()) }
 }
 
+/// The bytes of a PDF that opens, and how many pages it has.
+pub fn open_pdf(input: Input) -> Result<(Arc<Vec<u8>>, usize), Error> {
+    pdf::count_pages(input).map_err(|halt| match halt {
+        Halt::Unreadable(error) => error,
+        _ => Error::Lacks(TOO_SLOW.into()),
+    })
+}
+
 /// Like [`extract`], for a share of the document. `from` must come from the same selection.
 pub fn select(
     input: Input,
@@ -179,7 +200,9 @@ fn dispatch(input: Input, output: &mut Output) -> Flow {
             zipped(&input, family, output)
         }
         _ if head.starts_with(compound::SIGNATURE) => compound::extract(input, output),
-        _ if head.starts_with(b"{\\rtf") => Err(Error::Legacy.into()),
+        _ if rtf::start(&head).is_some() => rtf::extract(&input.into_bytes(rtf::MAX_SIZE)?, output),
+        Some(Family::Mail) => mail::eml::extract(input, output),
+        Some(Family::Legacy) if mail::eml::is_message(&head) => mail::eml::extract(input, output),
         Some(Family::Pdf) if has_pdf_header.is_some() => {
             pdf::extract(input.into_bytes(pdf::MAX_SIZE)?, output)
         }

@@ -1,7 +1,7 @@
 //! Where the readers of all formats write. It numbers the text, and drops what precedes a cursor
 //! or lies outside a selection.
 
-use super::selection::{Bookmark, Finder};
+use super::selection::Finder;
 use super::{Error, Input, Selection, member};
 use enclos_sdk::paths;
 use enclos_text::{Clock, Deadline};
@@ -265,29 +265,6 @@ impl Output<'_> {
             }
             Selection::Sheet(_) | Selection::Member(_) => Ok(0..0),
             Selection::All | Selection::Section(_) => Ok(first..count),
-        }
-    }
-
-    /// Announces the headings of a document that stores them apart, and narrows its `pages`.
-    pub fn bookmarks(&mut self, all: &[Bookmark], pages: Range<usize>) -> Flow<Range<usize>> {
-        match self.selection {
-            _ if all.is_empty() || !self.wants_headings() => Ok(pages),
-            Selection::Section(wanted) => {
-                let found = all.iter().position(|mark| self.finder.is_section(wanted, &mark.title));
-                let Some(index) = found else { return Ok(0..0) };
-                let Bookmark { level, page, .. } = all[index];
-                // The next section may start part of the way down its page.
-                let next = all[index + 1..].iter().find(|next| next.level <= level);
-                self.section = Some(0);
-                Ok(page..next.map_or(pages.end, |next| pages.end.min(next.page.max(page) + 1)))
-            }
-            _ => {
-                for Bookmark { level, title, page } in all {
-                    self.set_place(format!("page {}", page + 1));
-                    self.heading(*level, title)?;
-                }
-                Ok(0..0)
-            }
         }
     }
 

@@ -19,14 +19,6 @@ pub enum Selection {
     Member(String),
 }
 
-/// An entry of the outline that a paged document stores apart from its text.
-pub struct Bookmark {
-    pub level: usize,
-    pub title: String,
-    /// Counted from 0.
-    pub page: usize,
-}
-
 /// Compares the names that a document announces with the one that is wanted.
 #[derive(Default)]
 pub struct Finder {

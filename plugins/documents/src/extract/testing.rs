@@ -76,6 +76,17 @@ pub fn zip(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
+/// A file in the container of the old Office formats.
+pub fn compound(streams: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let empty = Cursor::new(Vec::new());
+    let mut file = cfb::CompoundFile::create_with_version(cfb::Version::V3, empty).unwrap();
+    for (path, bytes) in streams {
+        file.create_storage_all(path.rsplit_once('/').map_or("", |(folder, _)| folder)).unwrap();
+        file.create_stream(path).unwrap().write_all(bytes).unwrap();
+    }
+    file.into_inner().into_inner()
+}
+
 /// An Office package. Each of `parts` is named after its kind, which is also its link's identifier.
 pub fn office(main: &str, contents: impl AsRef<[u8]>, parts: &[(&str, &[u8])]) -> Vec<u8> {
     let link = |kind: &str, part: &str| {

@@ -1,8 +1,9 @@
 //! Runs a page's drawing instructions, as far as they bear on where each letter goes.
 
-use super::encoding::text_string;
+use super::annotations::{self, text_of};
 use super::font::Font;
-use super::layout::{Layout, Placed};
+use super::layout::{Layout, Line, Placed, UNKNOWN};
+use super::paths::{Path, is_rule};
 use super::stream::{self, MAX_UNPACKED, Unpacked};
 use crate::extract::Flow;
 use crate::extract::output::{check, step};
@@ -10,15 +11,18 @@ use enclos_text::{Clock, Deadline};
 use hayro_syntax::content::UntypedIter;
 use hayro_syntax::object::{Array, Dict, Name, Object, Stream};
 use hayro_syntax::page::{Page, Resources};
-use kurbo::{Affine, Point, Vec2};
-use std::{collections::HashMap, rc::Rc};
+use kurbo::{Affine, Point, Rect, Vec2};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 /// A form may draw itself.
 const MAX_FORM_DEPTH: usize = 12;
 const MAX_SAVED_STATES: usize = 256;
 const MAX_CACHED_FONTS: usize = 256;
-/// Far more than fits on paper.
-const MAX_PAGE_TEXT: usize = 4 << 20;
+const MAX_ANNOTATION_TEXT: usize = 4 << 20;
+/// In points. A smaller picture is an icon or an ornament.
+const LEAST_PICTURE_SIDE: f64 = 48.0;
+
+type SharedFont<'a> = Rc<RefCell<Font<'a>>>;
 
 /// What a page holds besides readable text.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +31,7 @@ pub struct Findings {
     pub drawings: bool,
     /// Glyphs that stand for no known character.
     pub unmapped: usize,
+    pub mapped: usize,
     pub damaged: bool,
     pub too_large: bool,
 }
@@ -37,6 +42,7 @@ impl Findings {
             images: self.images || other.images,
             drawings: self.drawings || other.drawings,
             unmapped: self.unmapped.saturating_add(other.unmapped),
+            mapped: self.mapped.saturating_add(other.mapped),
             damaged: self.damaged || other.damaged,
             too_large: self.too_large || other.too_large,
         }
@@ -45,9 +51,9 @@ impl Findings {
 
 /// What `q` saves and `Q` restores.
 #[derive(Clone, Default)]
-struct State {
+struct State<'a> {
     transform: Affine,
-    font: Option<Rc<Font>>,
+    font: Option<SharedFont<'a>>,
     size: f64,
     letter_spacing: f64,
     word_spacing: f64,
@@ -59,9 +65,10 @@ struct State {
 
 /// One stream of instructions: a page's, or that of a form drawn on it.
 #[derive(Default)]
-struct Run {
-    state: State,
-    saved: Vec<State>,
+struct Run<'a> {
+    state: State<'a>,
+    saved: Vec<State<'a>>,
+    path: Path,
     pen: Affine,
     line_start: Affine,
     depth: usize,
@@ -70,27 +77,16 @@ struct Run {
     substitute: Option<(usize, String)>,
 }
 
-impl Run {
+impl Run<'_> {
     fn next_line(&mut self, x: f64, y: f64) {
         self.line_start *= Affine::translate((x, y));
         self.pen = self.line_start;
     }
-
-    fn axis(&self) -> Vec2 {
-        match self.state.font.as_ref().is_some_and(|font| font.is_vertical) {
-            true => Vec2::new(0.0, 1.0),
-            false => Vec2::new(1.0 + self.state.stretch, 0.0),
-        }
-    }
-
-    fn advance(&mut self, distance: f64) {
-        self.pen *= Affine::translate(self.axis() * distance);
-    }
 }
 
 pub struct Interpreter<'a> {
-    /// By the bytes of their dictionary.
-    fonts: HashMap<&'a [u8], Rc<Font>>,
+    /// By the number of their object or, if they are none, by where their dictionary is in memory.
+    fonts: BTreeMap<(u32, usize), SharedFont<'a>>,
     deadline: Deadline,
     clock: Clock,
     layout: Layout,
@@ -102,7 +98,7 @@ pub struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     pub fn new(deadline: Deadline) -> Self {
         Self {
-            fonts: HashMap::new(),
+            fonts: BTreeMap::new(),
             deadline,
             clock: Clock::new(deadline),
             layout: Layout::default(),
@@ -111,7 +107,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    pub fn read(&mut self, page: &Page<'a>) -> Flow<(String, Findings)> {
+    pub fn read(&mut self, page: &Page<'a>) -> Flow<(Vec<Line>, Findings)> {
         (self.layout, self.findings, self.budget) =
             (Layout::default(), Findings::default(), MAX_UNPACKED);
         let mut instructions = Vec::new();
@@ -131,8 +127,13 @@ impl<'a> Interpreter<'a> {
             one => append(one.and_then(Object::into_stream)),
         }
         self.run(&instructions, page.resources(), Run::default())?;
-        self.annotations(page)?;
-        Ok((std::mem::take(&mut self.layout).finish(), self.findings))
+        let typed = self.annotations(page)?;
+        let mut lines = std::mem::take(&mut self.layout).finish();
+        if self.findings.mapped == 0 {
+            lines.clear();
+        }
+        lines.extend(typed);
+        Ok((lines, self.findings))
     }
 
     fn unpack(&mut self, stream: &Stream) -> Vec<u8> {
@@ -151,7 +152,7 @@ impl<'a> Interpreter<'a> {
         bytes
     }
 
-    fn run(&mut self, instructions: &[u8], resources: &Resources<'a>, mut run: Run) -> Flow {
+    fn run(&mut self, instructions: &[u8], resources: &Resources<'a>, mut run: Run<'a>) -> Flow {
         let mut instructions = UntypedIter::new(instructions);
         while let Some(instruction) = instructions.next() {
             step(&mut self.clock)?;
@@ -161,6 +162,8 @@ impl<'a> Interpreter<'a> {
                 _ => 0.0,
             };
             let matrix = || Affine::new(std::array::from_fn(number));
+            let transform = run.state.transform;
+            let point = |index| transform * Point::new(number(index), number(index + 1));
             match (&**instruction.operator, operand(0)) {
                 (b"q", _) if run.saved.len() < MAX_SAVED_STATES => {
                     run.saved.push(run.state.clone())
@@ -183,10 +186,7 @@ impl<'a> Interpreter<'a> {
                 (b"Tf", Some(Object::Name(name))) => {
                     (run.state.font, run.state.size) = (self.font(resources, name)?, number(1));
                 }
-                (b"Tj", Some(text)) => self.show(&mut run, text)?,
-                (b"TJ", Some(Object::Array(parts))) => {
-                    parts.iter::<Object>().try_for_each(|part| self.show(&mut run, &part))?;
-                }
+                (b"Tj" | b"TJ", Some(text)) => self.show(&mut run, text)?,
                 (b"'", Some(text)) => {
                     run.next_line(0.0, -run.state.leading);
                     self.show(&mut run, text)?;
@@ -198,88 +198,157 @@ impl<'a> Interpreter<'a> {
                 }
                 (b"BMC" | b"BDC", _) => {
                     run.open_marks += 1;
-                    if let (None, Some(Object::Dict(mark))) = (&run.substitute, operand(1)) {
-                        run.substitute = text_of(mark, "ActualText").map(|t| (run.open_marks, t));
-                    }
+                    let text = match operand(1) {
+                        _ if run.substitute.is_some() => continue,
+                        Some(Object::Dict(mark)) => text_of(mark, "ActualText"),
+                        Some(Object::Name(name)) => resources
+                            .properties
+                            .get(name)
+                            .and_then(|mark| text_of(&mark, "ActualText")),
+                        _ => None,
+                    };
+                    run.substitute = text.map(|text| (run.open_marks, text));
                 }
                 (b"EMC", _) => {
                     run.substitute.take_if(|(mark, _)| *mark == run.open_marks);
                     run.open_marks = run.open_marks.saturating_sub(1);
                 }
-                (b"Do", Some(Object::Name(name))) => self.draw(name, resources, &run)?,
-                (b"BI", _) => self.findings.images = true,
-                (b"c", _) => self.findings.drawings = true,
+                (b"Do", Some(Object::Name(name))) => {
+                    if let Some(object) = resources.get_x_object(name) {
+                        self.draw(&object, resources, &run)?;
+                    }
+                }
+                (b"BI", _) => self.picture(transform),
+                (b"m", _) => run.path.move_to(point(0)),
+                (b"l", _) => run.path.line_to(point(0)),
+                (b"h", _) => run.path.close(),
+                (b"v" | b"y", _) => run.path.curve_to(point(2)),
+                (b"c", _) => {
+                    self.findings.drawings = true;
+                    run.path.curve_to(point(4));
+                }
+                (b"re", _) => {
+                    let [x, y, width, height] = std::array::from_fn(number);
+                    run.path.move_to(point(0));
+                    for corner in [(x + width, y), (x + width, y + height), (x, y + height), (x, y)]
+                    {
+                        run.path.line_to(transform * Point::from(corner));
+                    }
+                }
+                (b"S" | b"B" | b"B*", _) => run.path.stroke(&mut self.layout),
+                (b"s" | b"b" | b"b*", _) => {
+                    run.path.close();
+                    run.path.stroke(&mut self.layout);
+                }
+                (b"f" | b"F" | b"f*", _) => run.path.fill(&mut self.layout),
+                (b"n", _) => run.path.clear(),
                 _ => {}
             }
         }
         Ok(())
     }
 
-    fn font(&mut self, resources: &Resources<'a>, name: &Name) -> Flow<Option<Rc<Font>>> {
-        let Some(font) = resources.get_font(name) else { return Ok(None) };
-        if !self.fonts.contains_key(font.data()) {
-            check(self.deadline)?;
-            if self.fonts.len() == MAX_CACHED_FONTS {
-                self.fonts.clear();
-            }
+    fn font(&mut self, resources: &Resources<'a>, name: &Name) -> Flow<Option<SharedFont<'a>>> {
+        let key = match resources.fonts.get_ref(name) {
+            Some(object) => (object.obj_number, 0),
+            None => (0, resources.get_font(name).map_or(0, |font| font.data().as_ptr().addr())),
+        };
+        if let Some(known) = self.fonts.get(&key) {
+            return Ok(Some(known.clone()));
         }
-        Ok(Some(self.fonts.entry(font.data()).or_insert_with(|| Font::new(&font).into()).clone()))
+        check(self.deadline)?;
+        if self.fonts.len() == MAX_CACHED_FONTS {
+            self.fonts.clear();
+        }
+        let font = resources.get_font(name).map(|font| Rc::new(RefCell::new(Font::new(font))));
+        Ok(font.inspect(|font| drop(self.fonts.insert(key, font.clone()))))
     }
 
-    /// Draws a string, or moves back by a number of thousandths.
+    /// Draws a string, or a list of strings and of thousandths to move back by.
     fn show(&mut self, run: &mut Run, operand: &Object) -> Flow {
-        let mut bytes = match operand {
-            Object::String(text) => text.as_bytes(),
-            Object::Number(back) => {
-                run.advance(-back.as_f64() / 1000.0 * run.state.size);
-                return Ok(());
-            }
-            _ => return Ok(()),
-        };
         let Some(font) = run.state.font.clone() else {
-            self.findings.damaged |= !bytes.is_empty();
+            self.findings.damaged |=
+                !matches!(operand, Object::String(text) if text.as_bytes().is_empty());
             return Ok(());
         };
-        let State { transform, size, letter_spacing, word_spacing, rise, .. } = run.state;
-        let origin = |run: &Run| transform * run.pen * Point::new(0.0, rise);
-        let on_page = |vector: Vec2| {
-            (transform * run.pen).with_translation(Vec2::ZERO) * vector.to_point() - Point::ZERO
-        };
-        let height = on_page(Vec2::new(0.0, size * font.height)).length();
-        let forward = on_page(run.axis() * if font.is_vertical { -size } else { size });
+        let mut font = font.borrow_mut();
+        let State { transform, size, letter_spacing, word_spacing, stretch, rise, .. } = run.state;
+        let axis =
+            if font.is_vertical { Vec2::new(0.0, 1.0) } else { Vec2::new(1.0 + stretch, 0.0) };
+        let to_page = transform * run.pen;
+        let on_page =
+            |vector: Vec2| (to_page.with_translation(Vec2::ZERO) * vector.to_point()).to_vec2();
+        let (origin, unit) = (to_page * Point::new(0.0, rise), on_page(axis));
+        let (frame, forward) =
+            Layout::frame_for(unit * if font.is_vertical { -size } else { size });
+        let height = on_page(Vec2::new(0.0, size * font.height)).length() as f32;
+        // A little letter spacing is a style. More stands for spaces, or for a table's columns.
+        let is_tracked = (0.0..0.2 * (size * font.height).abs()).contains(&letter_spacing);
+        let (tracking, hangs) = (if is_tracked { letter_spacing } else { 0.0 }, font.hangs);
 
-        while !bytes.is_empty() {
-            step(&mut self.clock)?;
-            if self.layout.len() > MAX_PAGE_TEXT {
-                self.findings.too_large = true;
-                break;
-            }
-            let glyph = font.glyph(bytes);
-            let start = origin(run);
-            run.advance(glyph.advance * size);
-            let end = origin(run);
-            let is_space = glyph.length == 1 && bytes[0] == b' ';
-            run.advance(letter_spacing + if is_space { word_spacing } else { 0.0 });
-            let text = match &mut run.substitute {
-                Some((_, text)) => std::mem::take(text).into(),
-                None => {
-                    self.findings.unmapped += usize::from(glyph.text.is_empty());
-                    glyph.text
+        let mut distance = 0.0;
+        let mut show_part = |part: &Object| {
+            let mut bytes = match part {
+                Object::String(text) => text.as_bytes(),
+                Object::Number(back) => {
+                    distance -= back.as_f64() / 1000.0 * size;
+                    return Ok(());
                 }
+                _ => return Ok(()),
             };
-            let tracking =
-                (origin(run) - end).length() * f64::from(!is_space && letter_spacing > 0.0);
-            self.layout.place(&text, Placed { start, end, forward, height, tracking });
-            bytes = &bytes[glyph.length..];
-        }
-        Ok(())
+            while !bytes.is_empty() {
+                step(&mut self.clock)?;
+                if self.layout.is_full() {
+                    self.findings.too_large = true;
+                    break;
+                }
+                let glyph = font.glyph(bytes);
+                let start = origin + unit * distance;
+                let end = start + unit * (glyph.advance * size + tracking);
+                let is_space = glyph.length == 1 && bytes[0] == b' ';
+                distance += glyph.advance * size
+                    + letter_spacing
+                    + if is_space { word_spacing } else { 0.0 };
+                let substitute = run.substitute.as_mut().map(|(_, text)| std::mem::take(text));
+                let text = match (&substitute, &*glyph.text) {
+                    (None, "") => {
+                        self.findings.unmapped += 1;
+                        UNKNOWN
+                    }
+                    (substitute, text) => {
+                        let text = substitute.as_deref().unwrap_or(text);
+                        self.findings.mapped += usize::from(!matches!(text, "" | " "));
+                        text
+                    }
+                };
+                self.layout.place(frame, text, Placed { start, end, forward, size: height, hangs });
+                bytes = &bytes[glyph.length..];
+            }
+            Ok(())
+        };
+        let shown = match operand {
+            Object::Array(parts) => parts.iter::<Object>().try_for_each(|part| show_part(&part)),
+            one => show_part(one),
+        };
+        run.pen *= Affine::translate(axis * distance);
+        shown
     }
 
-    fn draw(&mut self, name: &Name, resources: &Resources<'a>, outer: &Run) -> Flow {
-        let Some(object) = resources.get_x_object(name) else { return Ok(()) };
+    /// Some programs draw their lines as pictures of one pixel.
+    fn picture(&mut self, transform: Affine) {
+        let bounds = transform.transform_rect_bbox(Rect::new(0.0, 0.0, 1.0, 1.0));
+        self.findings.images = true;
+        if is_rule(bounds) {
+            self.layout.rule(bounds);
+        } else if bounds.width().min(bounds.height()) >= LEAST_PICTURE_SIDE {
+            self.layout.picture();
+        }
+    }
+
+    fn draw(&mut self, object: &Stream<'a>, resources: &Resources<'a>, outer: &Run<'a>) -> Flow {
         let form = object.dict();
         if form.get::<Name>("Subtype").as_deref() != Some(b"Form") {
-            self.findings.images = true;
+            self.picture(outer.state.transform);
             return Ok(());
         }
         if outer.depth == MAX_FORM_DEPTH {
@@ -289,38 +358,30 @@ impl<'a> Interpreter<'a> {
         let mut run = Run { state: outer.state.clone(), depth: outer.depth + 1, ..Run::default() };
         run.state.transform *= form.get("Matrix").map_or(Affine::IDENTITY, Affine::new);
         let own = form.get::<Dict>("Resources").map(Resources::new);
-        let instructions = self.unpack(&object);
+        let instructions = self.unpack(object);
         self.run(&instructions, own.as_ref().unwrap_or(resources), run)?;
         self.budget += instructions.len();
         Ok(())
     }
 
-    /// Adds what people typed onto the page: the fields of a form, and comments.
-    fn annotations(&mut self, page: &Page) -> Flow {
-        let Some(all) = page.raw().get::<Array>("Annots") else { return Ok(()) };
-        for annotation in all.filter_iter::<Dict>() {
+    fn annotations(&mut self, page: &Page<'a>) -> Flow<Vec<Line>> {
+        let (mut lines, mut length) = (Vec::new(), 0);
+        for annotation in page.raw().get::<Array>("Annots").iter().flat_map(Array::filter_iter) {
             step(&mut self.clock)?;
-            let parent = annotation.get::<Dict>("Parent").unwrap_or_default();
-            let inherited = |key| text_of(&annotation, key).or_else(|| text_of(&parent, key));
-            let (name, value) = match annotation.get::<Name>("Subtype").as_deref() {
-                Some(b"Widget") => (inherited("TU").or_else(|| inherited("T")), inherited("V")),
-                Some(b"Link" | b"Popup") => continue,
-                _ => (Some("Comment".into()), text_of(&annotation, "Contents")),
+            let Some(text) = annotations::describe(&annotation) else {
+                if let Some((form, transform)) = annotations::appearance(&annotation) {
+                    let state = State { transform, ..State::default() };
+                    self.draw(&form, page.resources(), &Run { state, ..Run::default() })?;
+                }
+                continue;
             };
-            if let Some(value) = value.filter(|value| !matches!(value.trim(), "" | "Off"))
-                && self.layout.len() < MAX_PAGE_TEXT
-            {
-                self.layout.add_line(&format!("{}: {value}", name.unwrap_or_default()));
+            length += text.len();
+            if length > MAX_ANNOTATION_TEXT {
+                self.findings.too_large = true;
+                break;
             }
+            lines.push(Line { text, ..Line::default() });
         }
-        Ok(())
-    }
-}
-
-fn text_of(dictionary: &Dict, key: &str) -> Option<String> {
-    match dictionary.get::<Object>(key)? {
-        Object::String(text) => Some(text_string(text.as_bytes())),
-        Object::Name(name) => Some(name.as_str().into()),
-        _ => None,
+        Ok(lines)
     }
 }

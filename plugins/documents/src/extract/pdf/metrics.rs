@@ -63,6 +63,7 @@ pub fn width(base_font: &str, text: &str) -> f64 {
     };
     let base = match text.nfd().next() {
         Some('’' | '‘') => ',',
+        Some('´' | '¨' | 'ˆ' | '˜' | '¸' | 'ˇ') => '`',
         Some('œ' | 'æ' | 'Œ' | 'Æ' | '—' | '…') => 'W',
         Some(letter @ ' '..='~') => letter,
         _ => '0',
