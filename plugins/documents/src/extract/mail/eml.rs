@@ -23,6 +23,10 @@ pub fn extract(input: Input, output: &mut Output) -> Flow {
     if encoding_rs::Encoding::for_bom(&bytes).is_some() {
         bytes = enclos_text::decode(&bytes)?.into();
     }
+    // Old Macintosh programs end a line with CR alone.
+    if memchr::memchr(b'\n', &bytes).is_none() {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     let bytes = bytes.trim_ascii_start();
     let is_type =
         |at: &usize| bytes[*at..].get(..6).is_some_and(|word| word.eq_ignore_ascii_case(b"-type:"));

@@ -74,6 +74,14 @@ fn the_richest_body_is_read_and_attachments_are_found_by_name_at_any_depth() {
 }
 
 #[test]
+fn any_line_end_gives_the_same() {
+    let message = String::from_utf8(fixture("message.eml")).unwrap().replace("\r\n", "\n");
+    for end in ["\r", "\r\n"] {
+        assert_eq!(text("a.eml", message.replace('\n', end)), text("a.eml", &message));
+    }
+}
+
+#[test]
 fn parts_without_end_are_refused() {
     let error = text("a.eml", "Content-Type: message/rfc822\n\n".repeat(100_000)).unwrap_err();
     assert!(error.starts_with("a.eml is too large to read: it has over 2000 parts"), "{error}");
