@@ -29,7 +29,8 @@ const LANGUAGES: &[(Algorithm, &[(&str, &str)])] = &[
 
 /// A short stem from the wrong language would join words that have nothing in common.
 const MIN_STEM: usize = 4;
-const MIN_ENGLISH_STEM: usize = 3;
+/// English is the likeliest, and Russian is alone in its script.
+const MIN_TRUSTED_STEM: usize = 3;
 
 /// A folded word's stem in each language that has one for it.
 pub struct Stems {
@@ -42,8 +43,8 @@ impl Stems {
     pub fn of(word: &str) -> Self {
         let stems = (0..LANGUAGES.len()).map(|language| (language, stem(language, word)));
         let is_telling = |(language, stem): &(usize, String)| {
-            let is_english = LANGUAGES[*language].0 == Algorithm::English;
-            stem.chars().count() >= if is_english { MIN_ENGLISH_STEM } else { MIN_STEM }
+            let is_trusted = matches!(LANGUAGES[*language].0, Algorithm::English | Algorithm::Russian);
+            stem.chars().count() >= if is_trusted { MIN_TRUSTED_STEM } else { MIN_STEM }
                 && word.chars().all(char::is_alphabetic)
         };
         let stems = Vec::from_iter(stems.filter(is_telling));
@@ -52,7 +53,7 @@ impl Stems {
             let same = stem.chars().zip(word.chars()).take_while(|(a, b)| a == b).count();
             same.min(stem.chars().count() - usize::from(stem.ends_with('i')))
         });
-        let length = shared.min().unwrap_or(usize::MAX).max(MIN_ENGLISH_STEM);
+        let length = shared.min().unwrap_or(usize::MAX).max(MIN_TRUSTED_STEM);
         Self { start: word.chars().take(length).collect(), stems }
     }
 
