@@ -106,7 +106,7 @@ impl Entry {
                     offset += length;
                 }
                 Some(Record::Step(step)) => {
-                    body.steps.push(step);
+                    body.steps.push(*step);
                     body.ends.push(offset);
                 }
                 Some(Record::End(written)) => body.written = Some(written),

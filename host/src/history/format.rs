@@ -35,7 +35,7 @@ pub struct Header {
 pub enum Record {
     /// This many raw bytes follow the line.
     Data(u64),
-    Step(Step),
+    Step(Box<Step>),
     /// The call has ended, and left the files that it wrote in place or touched like this.
     End(BTreeMap<String, Fingerprint>),
 }

@@ -158,7 +158,7 @@ impl Journal {
     }
 
     pub fn record(&mut self, step: &Step, mut pending: Vec<u8>) -> Result<(), Error> {
-        pending.extend(line(&Record::Step(step.clone())));
+        pending.extend(line(&Record::Step(step.clone().into())));
         let end = self.write(self.end(), &pending)?;
         self.ends.push(end);
         Ok(())

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 /// Anything shorter is no secret, and turns up in innocent text.
 const MIN_BYTES: usize = 4;
+/// A message may have been cut in the middle of a secret, so this much of its start is masked too.
+const MIN_START_BYTES: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Secrets(Option<Arc<[String]>>);
@@ -29,10 +31,11 @@ impl Secrets {
     pub(super) fn mask(&self, bytes: &[u8]) -> Vec<u8> {
         let mut masked = bytes.to_vec();
         for secret in self.spellings() {
-            for (start, _) in
-                bytes.windows(secret.len()).enumerate().filter(|(_, at)| *at == secret)
-            {
-                masked[start..start + secret.len()].fill(b'*');
+            for start in 0..bytes.len() {
+                let length = bytes[start..].iter().zip(secret).take_while(|(a, b)| a == b).count();
+                if length >= secret.len().min(MIN_START_BYTES) {
+                    masked[start..start + length].fill(b'*');
+                }
             }
         }
         masked
@@ -55,5 +58,6 @@ mod tests {
     fn lines_overlaps_and_escapes_are_masked_and_short_values_are_not() {
         let secrets = Secrets::new(["abcd\r\ncdef\n", "a\"é\"", "on"]);
         assert_eq!(secrets.mask_text(r#"on abcdef a"é" a\"é\""#), "on ****** ***** *******");
+        assert_eq!(Secrets::new(["0123456789"]).mask_text("0123456 01234567…"), "0123456 ********…");
     }
 }
