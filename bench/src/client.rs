@@ -104,6 +104,18 @@ impl Client {
         }
     }
 
+    /// Like [`call`](Self::call), but it follows no cursor.
+    pub fn call_for_one_page(&mut self, call: &Call) -> Result<Duration> {
+        let (reply, time) = self.request("tools/call", &params(call))?;
+        call.check(&Answer::of(&reply)?).map(|()| time)
+    }
+
+    /// The first page of an answer, checked.
+    pub fn text(&mut self, call: &Call) -> Result<String> {
+        let answer = Answer::of(&self.request("tools/call", &params(call))?.0)?;
+        call.check(&answer).map(|()| answer.text)
+    }
+
     /// Keeps `in_flight` calls unanswered until all are made. Their requests must fit in a pipe.
     pub fn call_overlapping(&mut self, calls: &[Call], in_flight: usize) -> Result<Duration> {
         let (lines, mut unanswered) = self.number(calls);

@@ -3,6 +3,7 @@
 mod calls;
 mod changes;
 mod exports;
+mod index;
 mod pdf;
 mod scripts;
 mod searches;
@@ -25,7 +26,7 @@ pub struct Row {
 /// Database servers in the background would disturb the other rows.
 pub const ON_SERVERS: &str = "servers";
 
-pub static ALL: [Row; 18] = [
+pub static ALL: &[Row] = &[
     Row { name: "start", summary: "spawn to first result, warm cache", measure: starts::warm },
     Row { name: "read", summary: "read_text_file of 4 KB", measure: calls::read },
     Row { name: "sql", summary: "one row by key", measure: calls::sql },
@@ -47,6 +48,7 @@ pub static ALL: [Row; 18] = [
     Row { name: "large", summary: "both searches on 100,000 files", measure: searches::large },
     Row { name: "csv", summary: "a group-by on 1,000,000 rows", measure: tables::group_by },
     Row { name: "large-csv", summary: "the same on 10,000,000", measure: tables::large },
+    Row { name: "index", summary: "1,000 and 10,000 documents searched", measure: index::search },
     Row {
         name: ON_SERVERS,
         summary: "`sql` and an export on PostgreSQL and MariaDB; only if named",

@@ -58,6 +58,9 @@ mod tests {
     fn lines_overlaps_and_escapes_are_masked_and_short_values_are_not() {
         let secrets = Secrets::new(["abcd\r\ncdef\n", "a\"é\"", "on"]);
         assert_eq!(secrets.mask_text(r#"on abcdef a"é" a\"é\""#), "on ****** ***** *******");
-        assert_eq!(Secrets::new(["0123456789"]).mask_text("0123456 01234567…"), "0123456 ********…");
+        assert_eq!(
+            Secrets::new(["0123456789"]).mask_text("0123456 01234567…"),
+            "0123456 ********…"
+        );
     }
 }

@@ -43,7 +43,8 @@ impl Stems {
     pub fn of(word: &str) -> Self {
         let stems = (0..LANGUAGES.len()).map(|language| (language, stem(language, word)));
         let is_telling = |(language, stem): &(usize, String)| {
-            let is_trusted = matches!(LANGUAGES[*language].0, Algorithm::English | Algorithm::Russian);
+            let is_trusted =
+                matches!(LANGUAGES[*language].0, Algorithm::English | Algorithm::Russian);
             stem.chars().count() >= if is_trusted { MIN_TRUSTED_STEM } else { MIN_STEM }
                 && word.chars().all(char::is_alphabetic)
         };

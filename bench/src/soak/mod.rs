@@ -1,4 +1,7 @@
-//! The load test: a flood of calls, then a long run in which nothing may pile up.
+//! The load test: a flood of calls, a long run in which nothing may pile up, and two servers of
+//! which one keeps being killed.
+
+mod kills;
 
 use crate::call::{Call, Expected};
 use crate::client::Client;
@@ -42,7 +45,8 @@ pub fn run(setup: &Setup) -> Result<()> {
     // A server each, or the memory that the flood frees would hide a leak.
     let start = || setup.start(setup.enclos("serve", grants.as_flattened()));
     flood(start()?, &work.calls(0..setup.runs(AT_ONCE)))?;
-    long_run(start()?, &work, setup.runs(CALLS_IN_A_STAGE))
+    long_run(start()?, &work, setup.runs(CALLS_IN_A_STAGE))?;
+    kills::run(setup)
 }
 
 fn flood(mut client: Client, calls: &[Call]) -> Result<()> {
