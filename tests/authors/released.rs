@@ -38,7 +38,8 @@ fn every_released_wit_is_part_of_todays_and_has_a_fixture_that_loads() {
 /// In the folder of release 1's project.
 fn unpack(language: &str) -> Reader {
     let mut reader = Reader::of(&[]);
-    let mut tar = reader.shell("tar -xzf \"$0\"");
+    // With new times, or cargo would take the SDK that another project left in the shared build folder.
+    let mut tar = reader.shell("tar -xmzf \"$0\"");
     Finished::of(tar.arg(format!("{ROOT}/tests/fixtures/projects-1.0.0.tar.gz"))).ok();
     reader.folder.push(language);
     reader

@@ -29,6 +29,10 @@ fn with_fault(site: &Site, args: &[&str], call: &str, fault: &str, nth: usize) -
     let mut command = Command::new("strace");
     command.args(["-f", "-qq", "-y", "-o", &trace, "-e", &format!("trace={call}")]);
     command.args(["-e", &format!("inject={call}:{fault}:when={nth}")]);
+    // `write` also wakes threads and prints the answer, which no disk can fail.
+    if call == "write" && fault.contains("ENOSPC") {
+        command.args(["-P", &site.path("small"), "-P", &site.path("large")]);
+    }
     command.arg(plain.get_program()).args(plain.get_args()).args(["--rw", &site.mount]);
     let finished = Finished::of(
         command.envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?)))),
@@ -38,14 +42,6 @@ fn with_fault(site: &Site, args: &[&str], call: &str, fault: &str, nth: usize) -
         || trace.contains("(DELAYED)")
         || trace.contains("killed by SIGKILL"))
     .then_some(finished)
-}
-
-/// `write` also wakes threads and prints the answer, which no disk can fail.
-fn is_on_a_disk(site: &Site) -> bool {
-    let trace = site.scratch.text("trace");
-    let injected = Vec::from_iter(trace.lines().filter(|line| line.contains("(INJECTED)")));
-    injected.iter().all(|line| !line.contains("write(") || line.contains("</"))
-        && injected.iter().all(|line| !line.contains("resumed"))
 }
 
 fn call_args(steps: &Value) -> Vec<String> {
@@ -168,9 +164,6 @@ fn at_every_step(fault: &str, undoing: bool) {
                 let Some(finished) = with_fault(&trial.site, &args, call, fault, nth) else {
                     break;
                 };
-                if fault.contains("ENOSPC") && !is_on_a_disk(&trial.site) {
-                    continue;
-                }
                 faults += 1;
                 let context = format!("{steps}, {call} {nth}: {}", finished.stderr);
                 // One run takes minutes, so it goes on and shows every step that fails.

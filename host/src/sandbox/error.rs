@@ -4,6 +4,7 @@ use super::state::{MAX_BYTES_PER_HOST_CALL, MAX_HANDLES, State};
 use super::{Answer, Limits};
 use crate::text::one_line;
 use bytesize::ByteSize;
+use regex::Regex;
 use wasmtime::component::ResourceTableError;
 use wasmtime::{Trap, WasmBacktrace};
 
@@ -132,6 +133,9 @@ impl Error {
         state.printed.flush();
         let frames =
             error.downcast_ref::<WasmBacktrace>().map(ToString::to_string).unwrap_or_default();
+        // Rust's newer symbols have a hash after each crate's name.
+        let hashes = Regex::new(r"\[[0-9a-f]{8,16}\]").expect("the pattern is valid");
+        let frames = hashes.replace_all(&frames, "");
         let shorten =
             |line: &str| format!("\n{}", one_line(&line[..line.floor_char_boundary(300)]));
         let frames: String = frames.lines().skip(1).map(shorten).collect();
