@@ -74,8 +74,12 @@ impl Gate<'_> {
             })?)
         };
         swap().inspect_err(|_| drop(tree::discard(&to.parent, arriving.as_ref())))?;
-        let synced = to.parent.sync(".", false).map_err(Error::from);
-        if let Err(error) = synced.and_then(|_| tree::discard(&from.parent, leaving.as_ref())) {
+        let clear = || {
+            to.parent.sync(".", false)?;
+            tree::discard(&from.parent, leaving.as_ref())
+        };
+        // The move has landed, so a passing failure here must not leave a second copy for good.
+        if let Err(error) = clear().or_else(|_| clear()) {
             tracing::warn!("a move left {leaving} in {}: {error}", paths::parent(&from.path));
         }
         Ok(())

@@ -134,7 +134,11 @@ impl StagedFile {
 
     fn discard_name(&mut self) {
         if let Some(name) = self.name.take() {
-            let _ = self.directory.remove(name, false);
+            // Some file systems need space even to remove, and the call's next file takes this name.
+            let remove = || self.directory.remove(&name, false);
+            if let Err(error) = remove().or_else(|_| remove()) {
+                tracing::warn!("a write left {name} beside {}: {error}", self.path);
+            }
         }
     }
 }

@@ -79,8 +79,11 @@ fn line(objects: Vec<Object>) -> Term {
 impl Reader<'_> {
     /// Reads records up to the end of their list.
     fn objects(&mut self, depth: usize) -> Option<Vec<Object>> {
+        if depth >= MAX_DEPTH {
+            return None;
+        }
         let mut objects = Vec::new();
-        while depth < MAX_DEPTH {
+        loop {
             let tag = self.bytes.u8().or((depth == 0).then_some(0))?;
             let (kind, options) = match tag {
                 1..=6 if self.is_version_5 => (tag, self.bytes.u8()?),
@@ -121,7 +124,6 @@ impl Reader<'_> {
                 _ => self.setting(kind)?,
             }
         }
-        None
     }
 
     fn character(&mut self, options: u8, depth: usize) -> Option<Object> {

@@ -190,8 +190,8 @@ impl Section {
                 }
                 '.' | ',' | '/' if section.kind != Kind::Words || code.starts_with(['0', '#']) => {
                     kind = Kind::Decimal;
-                    *code =
-                        code.trim_start_matches(|digit| sign == '/' && matches!(digit, '0'..='9'));
+                    *code = code
+                        .trim_start_matches(|digit: char| sign == '/' && digit.is_ascii_digit());
                 }
                 '%' => kind = Kind::Percent,
                 'h' | 's' => kind = Kind::Time,

@@ -3,7 +3,7 @@ use crate::extract::testing::*;
 
 /// A document with this body, and with parts that it links to by their kinds.
 fn docx(body: &str, parts: &[(&str, &[u8])]) -> Vec<u8> {
-    office("word/document.xml", &format!("<w:document><w:body>{body}</w:body></w:document>"), parts)
+    office("word/document.xml", format!("<w:document><w:body>{body}</w:body></w:document>"), parts)
 }
 
 fn read(body: &str, parts: &[(&str, &str)]) -> String {
