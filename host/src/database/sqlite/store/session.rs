@@ -16,8 +16,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-/// A sort spills to disk beyond this.
-const MAIN_CACHE_KIB: i64 = 32 << 10;
+/// A sort goes to another thread, and to disk, in runs of this size.
+const MAIN_CACHE_KIB: i64 = 4 << 10;
 const ATTACHED_CACHE_KIB: i64 = 8 << 10;
 /// Tables are mostly scanned, which is quicker in large pages.
 const PAGE_BYTES: i64 = 16 << 10;
