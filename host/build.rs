@@ -51,7 +51,7 @@ fn main() {
 
 /// The expression for a plugin's `BuiltIn`, given that for its definitions.
 fn embed(plugin: &str, definitions: &str, target_dir: &Path, out_dir: &Path) -> String {
-    let built = target_dir.join(format!("{TARGET}/guest/enclos_{plugin}.wasm"));
+    let built = target_dir.join(format!("{TARGET}/{}/enclos_{plugin}.wasm", guest_profile()));
     let wasm = fs::read(built).expect("cargo has just built the plugin");
     let digest: String = Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
     fs::write(out_dir.join(format!("{plugin}.wasm")), wasm).expect("OUT_DIR is writable");
@@ -68,6 +68,10 @@ fn embed(plugin: &str, definitions: &str, target_dir: &Path, out_dir: &Path) -> 
             companion: {companion},
         }}"#
     )
+}
+
+fn guest_profile() -> &'static str {
+    if variable("PROFILE") == "release" { "guest-lto" } else { "guest" }
 }
 
 fn variable(name: &str) -> String {
@@ -96,7 +100,14 @@ fn build_plugins<'a>(
     plugins: impl IntoIterator<Item = &'a &'a str>,
 ) {
     let mut cargo = Command::new(variable("CARGO"));
-    cargo.current_dir(root).args(["build", "--locked", "--target", TARGET, "--profile", "guest"]);
+    cargo.current_dir(root).args([
+        "build",
+        "--locked",
+        "--target",
+        TARGET,
+        "--profile",
+        guest_profile(),
+    ]);
     cargo.arg("--target-dir").arg(target_dir);
     for plugin in plugins {
         cargo.arg(format!("--package=enclos-{plugin}"));
