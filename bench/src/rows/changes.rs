@@ -66,7 +66,7 @@ pub fn remove(setup: &Setup) -> Result<()> {
         let mut file = File::create(writer.file())?;
         io::copy(&mut io::repeat(b'x').take(size), &mut file)?;
         file.sync_all()?;
-        writer.client.call(&call("get_file_info", json!({ "path": "file" })))?;
+        writer.client.call(&call("list_directory", json!({ "path": "." })))?;
 
         let counters = format!("/proc/{}/io", writer.client.pid());
         let bytes_written =
