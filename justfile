@@ -62,11 +62,23 @@ conformance: build
 replicas: build
     scripts/with-postgres scripts/replicas
 
-# A tarball and a Python wheel, in dist/
-dist:
-    scripts/dist
+# The tests of the Windows build, under Wine; a word selects some
+test-windows *FILTER:
+    scripts/test-windows {{ FILTER }}
 
-# Install from git, the tarball and the wheel, and run the demo with each
+# The demo and the sandbox's tests on the Arm build, under qemu-user
+test-arm *FILTER:
+    scripts/test-arm {{ FILTER }}
+
+# Link the executable for every platform, or for those named
+cross *TARGETS:
+    scripts/cross {{ TARGETS }}
+
+# Archives, wheels, npm packages and a .mcpb bundle, in dist/
+dist *TARGETS:
+    scripts/dist {{ TARGETS }}
+
+# Install from git and from each kind of package, and run it
 verify-install: dist
     scripts/verify-install
 
@@ -84,6 +96,7 @@ lint:
     ruff check .
     ruff format --check .
     cd host/templates/python && mypy --strict .
+    mypy --strict packaging
 
 # Check that the unit tests notice each change to a guard; needs cargo-mutants
 mutants:

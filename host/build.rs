@@ -18,6 +18,8 @@ const BUILT_APART: &str = "script";
 /// Built-in plugins with a companion: a second package in `plugins/`, which lists nothing.
 /// It is built alone too.
 const COMPANIONS: &[(&str, &str)] = &[("documents", "renderer")];
+/// Names an enclos that runs here, with which to compile the plugins ahead for a package.
+const PRECOMPILER: &str = "ENCLOS_PRECOMPILER";
 const SOURCES: [&str; 5] = ["wit", "plugins", "Cargo.toml", "Cargo.lock", ".cargo/config.toml"];
 const CARRIED: [&str; 4] = ["host/templates", "plugins/sdk", "wit", "LICENSE-MIT"];
 /// A new project needs only the newest WIT.
@@ -31,10 +33,14 @@ fn main() {
     for source in SOURCES {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
-    // A folder of its own, since the outer cargo locks its own. Every profile shares it.
-    let target_dir = out_dir.ancestors().nth(4).unwrap_or(&out_dir).join("guests");
+    // A folder of its own, since the outer cargo locks its own. Every profile and target shares it.
+    let mut above = out_dir.ancestors().skip(4);
+    let outer = above.find(|folder| !folder.ends_with(variable("TARGET")));
+    let target_dir = outer.unwrap_or(&out_dir).join("guests");
     println!("cargo::rustc-env=ENCLOS_GUEST_TARGET_DIR={}", target_dir.display());
 
+    println!("cargo::rerun-if-env-changed={PRECOMPILER}");
+    widen_stack();
     list_carried(&root, &out_dir);
     wasip1::write_wrapper(&out_dir).expect("the adapter fits a module that imports all of it");
     install_target();
@@ -55,6 +61,7 @@ fn embed(plugin: &str, definitions: &str, target_dir: &Path, out_dir: &Path) -> 
     let wasm = fs::read(built).expect("cargo has just built the plugin");
     let digest: String = Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
     fs::write(out_dir.join(format!("{plugin}.wasm")), wasm).expect("OUT_DIR is writable");
+    let precompiled = precompile(plugin, out_dir);
     let companion = match COMPANIONS.iter().find(|(owner, _)| *owner == plugin) {
         Some((_, name)) => format!("Some(&{})", embed(name, r#""{}""#, target_dir, out_dir)),
         None => "None".into(),
@@ -64,10 +71,31 @@ fn embed(plugin: &str, definitions: &str, target_dir: &Path, out_dir: &Path) -> 
             name: "{plugin}",
             wasm: include_bytes!(concat!(env!("OUT_DIR"), "/{plugin}.wasm")),
             sha256: "{digest}",
+            precompiled: {precompiled},
             definitions: {definitions},
             companion: {companion},
         }}"#
     )
+}
+
+/// The expression for a plugin's machine code.
+fn precompile(plugin: &str, out_dir: &Path) -> String {
+    let Some(precompiler) = env::var_os(PRECOMPILER) else { return "None".into() };
+    let files = ["wasm", "cwasm"].map(|extension| out_dir.join(format!("{plugin}.{extension}")));
+    let status =
+        Command::new(precompiler).args(["__precompile", &variable("TARGET")]).args(files).status();
+    assert!(status.is_ok_and(|status| status.success()), "{PRECOMPILER} did not compile {plugin}");
+    format!(r#"Some(include_bytes!(concat!(env!("OUT_DIR"), "/{plugin}.cwasm")))"#)
+}
+
+/// Windows gives the main thread an eighth of the stack that other systems do.
+fn widen_stack() {
+    const BYTES: u32 = 8 << 20;
+    match (&*variable("CARGO_CFG_TARGET_OS"), &*variable("CARGO_CFG_TARGET_ENV")) {
+        ("windows", "msvc") => println!("cargo::rustc-link-arg-bins=/STACK:{BYTES}"),
+        ("windows", _) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{BYTES}"),
+        _ => {}
+    }
 }
 
 fn guest_profile() -> &'static str {

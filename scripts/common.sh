@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=${ENCLOS_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/enclos-tools}
+target_dir=$(realpath -m "${CARGO_TARGET_DIR:-$root/target}")
 scratch=$(mktemp -d)
 
 clean_up() {

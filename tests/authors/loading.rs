@@ -184,7 +184,7 @@ fn check_warms_the_cache_for_serve() {
     let entries = || {
         let written = |name| scratch.path(&format!("cache/enclos/{name}"));
         let files = scratch.names("cache/enclos").into_iter().map(written);
-        let inode = |file| std::os::unix::fs::MetadataExt::ino(&std::fs::metadata(file).unwrap());
+        let inode = |file| identity(file).0;
         Vec::from_iter(files.map(inode))
     };
     Finished::of(&mut with_own_cache(&scratch, "check", &arguments)).ok();

@@ -1,8 +1,10 @@
 //! What a file has besides its contents is kept, or the change is refused.
 
 use super::*;
+#[cfg(target_os = "linux")]
 use rustix::fs::{XattrFlags, getxattr, setxattr};
 
+#[cfg(target_os = "linux")]
 fn attribute(path: &str, name: &str) -> Option<Vec<u8>> {
     let mut value = [0; 256];
     getxattr(path, name, &mut value[..]).ok().map(|length| value[..length].into())

@@ -56,6 +56,7 @@ fn a_call_that_cannot_be_made_again_is_refused_the_stale_change() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn saves_that_take_no_lock_survive_a_run_of_edits() {
     let site = Site::new();

@@ -75,7 +75,7 @@ fn a_removed_file_is_linked_into_the_history_unless_it_has_another_name() {
     let site = Site::new();
     let [alone, shared] = ["alone", "shared"].map(|name| site.write(name, "x".repeat(100_000)));
     std::fs::hard_link(&shared, site.path("twin")).unwrap();
-    let inode = |path: &str| std::fs::metadata(path).unwrap().ino();
+    let inode = |path: &str| identity(path).0;
     let inodes = [inode(&alone), inode(&shared)];
     play(&mut site.serve(&[]), json!([["remove", "alone"], ["remove", "shared"]])).ok();
     let saved = ["1/1", "1/2"]
@@ -133,6 +133,7 @@ fn a_history_that_cannot_be_kept_refuses_changes_and_one_that_was_erased_starts_
 
 /// Its paths are absolute, so the test puts its own mount in them. Offsets must not move, so that
 /// has the same length.
+#[cfg(unix)]
 #[test]
 fn a_history_of_version_1_still_opens_and_undoes() {
     const RECORDED: &str = "/tmp/enclos-history-v1-fixture/mount";
@@ -168,10 +169,11 @@ fn a_history_of_version_1_still_opens_and_undoes() {
         Vec::from_iter(tree.keys()),
         ["folder", "folder/large", "folder/link", "log", "moving", "replaced", "touched"]
     );
-    assert_eq!(tree["replaced"], (0o100644, (1_700_000_000, 0), b"old\n".into()));
-    assert_eq!(tree["folder/large"], (0o100640, (1_700_000_000, 0), b"0123456789\n".repeat(1500)));
+    let time = Some(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_700_000_000));
+    assert_eq!(tree["replaced"], (0o100644, time, b"old\n".into()));
+    assert_eq!(tree["folder/large"], (0o100640, time, b"0123456789\n".repeat(1500)));
     assert_eq!(
         (&*tree["log"].2, &*tree["folder/link"].2, tree["touched"].1),
-        (&b"one\n"[..], &b"large"[..], (1_700_000_000, 0))
+        (&b"one\n"[..], &b"large"[..], time)
     );
 }

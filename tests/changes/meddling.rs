@@ -3,6 +3,7 @@
 use super::*;
 use std::fs::{self, File, Permissions};
 use std::io::Write;
+#[cfg(unix)]
 use std::os::unix::{fs::PermissionsExt, process::CommandExt};
 
 #[test]
@@ -18,6 +19,7 @@ fn undoing_many_changes_in_a_full_history_prunes_none_that_is_still_to_come() {
     assert!(site.tree() == before);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_removal_that_the_system_would_refuse_changes_and_prunes_nothing() {
     const NOBODY: u32 = 65_534;

@@ -13,6 +13,7 @@ mod undo;
 
 use crate::support::*;
 use std::collections::BTreeMap;
+#[cfg(unix)]
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
@@ -24,7 +25,7 @@ struct Site {
 }
 
 /// For each path, its mode, a file's time, and its contents or its link's text.
-type Tree = BTreeMap<String, (u32, (i64, i64), Vec<u8>)>;
+type Tree = BTreeMap<String, (u32, Option<std::time::SystemTime>, Vec<u8>)>;
 
 impl Site {
     fn new() -> Self {
@@ -91,14 +92,17 @@ fn tree_of(root: &str) -> Tree {
         for path in std::fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path()) {
             let metadata = path.symlink_metadata().unwrap();
             let (time, contents) = match path.read_link() {
-                Ok(target) => ((0, 0), target.into_os_string().into_encoded_bytes()),
+                Ok(target) => (None, target.into_os_string().into_encoded_bytes()),
                 _ if metadata.is_file() => {
-                    ((metadata.mtime(), metadata.mtime_nsec()), std::fs::read(&path).unwrap())
+                    (metadata.modified().ok(), std::fs::read(&path).unwrap())
                 }
                 _ => Default::default(),
             };
             let relative = path.strip_prefix(root).unwrap().to_str().unwrap();
-            tree.insert(relative.into(), (metadata.mode(), time, contents));
+            tree.insert(
+                relative.replace(std::path::MAIN_SEPARATOR, "/"),
+                (mode_of(&metadata), time, contents),
+            );
             pending.extend(metadata.is_dir().then_some(path));
         }
     }

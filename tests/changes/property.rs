@@ -2,7 +2,6 @@
 
 use super::*;
 use fastrand::Rng;
-use std::os::unix::fs::PermissionsExt;
 
 const SEEDS: u64 = 25;
 const NAMES: [&str; 6] = ["a", "b", "c", "d.txt", "é f", "g"];
@@ -31,8 +30,7 @@ fn grow(rng: &mut Rng, site: &Site) {
                 (site.scratch.write(&path, bytes), [0o644, 0o600, 0o755])
             }
         };
-        std::fs::set_permissions(made, PermissionsExt::from_mode(rng.choice(modes).unwrap()))
-            .unwrap();
+        set_mode(made, rng.choice(modes).unwrap());
     }
 }
 

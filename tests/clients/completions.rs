@@ -8,6 +8,7 @@ fn every_shell_gets_the_commands_and_flags() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn bash_completes_a_flag_and_a_client() {
     let scratch = Scratch::new();

@@ -4,7 +4,9 @@ use super::fixture::*;
 use crate::support::*;
 use rusqlite::Connection;
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
+#[cfg(unix)]
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Duration;
@@ -117,6 +119,7 @@ fn a_log_that_its_last_writer_removed_is_made_again() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn wal_in_an_unwritable_folder_needs_immutable() {
     const NOBODY: u32 = 65534;

@@ -4,6 +4,7 @@ use super::fixture::*;
 use crate::support::*;
 use std::net::TcpListener;
 
+#[cfg(unix)]
 #[test]
 fn a_wrong_path_stops_the_start_and_creates_nothing() {
     let scratch = Scratch::new();

@@ -59,6 +59,7 @@ fn a_pdf_that_is_readable_in_part_says_which_pages_are_not() {
     assert_has(search(&mut server, "theiere"), &["damaged.pdf, page 2", scan, damage]);
 }
 
+#[cfg(unix)]
 #[test]
 fn what_is_no_document_is_named() {
     let scratch = Scratch::new();

@@ -116,6 +116,7 @@ fn the_files_own_indentation_is_kept() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn new_text_is_literal_and_a_script_stays_executable() {
     use std::{fs, os::unix::fs::PermissionsExt};

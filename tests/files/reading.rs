@@ -158,6 +158,7 @@ fn what_is_not_text_names_the_right_tool() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn special_files_fail_quickly_and_later_calls_work() {
     let scratch = Scratch::new();
@@ -252,6 +253,7 @@ fn media_is_typed_by_its_contents_and_refused_when_too_large() {
     assert_has(read("large.bin").error(), &["too large"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn file_info_gives_size_time_and_mode() {
     use std::{fs, os::unix::fs::PermissionsExt, time::Duration, time::UNIX_EPOCH};

@@ -3,6 +3,7 @@
 mod access;
 mod bounds;
 mod protocol;
+#[cfg(unix)]
 mod stopping;
 mod tolerance;
 pub mod wire;

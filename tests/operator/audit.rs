@@ -1,6 +1,7 @@
 //! `--audit`.
 
 use crate::support::*;
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 use std::time::Duration;
 
@@ -147,6 +148,7 @@ fn masking_takes_passwords_and_nothing_else() {
     assert_lacks(scratch.text("audit.jsonl"), &["hunter"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_call_from_the_shell_that_is_interrupted_is_logged() {
     let scratch = Scratch::new();

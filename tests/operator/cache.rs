@@ -2,7 +2,8 @@
 
 use crate::support::*;
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::process::{Command, Stdio};
 
 fn answer(scratch: &Scratch, number: u32) -> Command {
@@ -23,6 +24,7 @@ fn only_entry(scratch: &Scratch) -> String {
     scratch.path(&format!("cache/enclos/{name}"))
 }
 
+#[cfg(unix)]
 #[test]
 fn entries_are_private_reused_and_keyed_by_content() {
     let scratch = Scratch::new();
@@ -54,6 +56,7 @@ fn a_damaged_entry_is_replaced_and_never_run() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_cache_that_cannot_be_written_or_that_others_can_write_is_not_used() {
     let scratch = Scratch::new();
@@ -61,7 +64,7 @@ fn a_cache_that_cannot_be_written_or_that_others_can_write_is_not_used() {
     assert_eq!(Finished::of(&mut answer(&scratch, 1)).ok(), "1\n");
 
     fs::remove_file(scratch.path("cache")).unwrap();
-    fs::set_permissions(scratch.mkdir("cache/enclos"), PermissionsExt::from_mode(0o777)).unwrap();
+    set_mode(scratch.mkdir("cache/enclos"), 0o777);
     let finished = Finished::of(&mut answer(&scratch, 1));
     assert_has(&finished.stderr, &["other users may write"]);
     assert_eq!((finished.ok(), scratch.names("cache/enclos").len()), ("1\n".into(), 0));

@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use std::io::{BufRead, BufReader, Write};
+#[cfg(unix)]
 use std::os::{fd::OwnedFd, unix::net::UnixStream};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -96,6 +97,7 @@ fn an_idle_server_exits_at_once_even_with_a_listener() {
 const PING: &str = "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}";
 const PONG: &str = "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n";
 
+#[cfg(unix)]
 #[test]
 fn stdio_may_be_a_socket_or_a_file() {
     let (mut ours, theirs) = UnixStream::pair().unwrap();

@@ -123,6 +123,7 @@ fn a_move_cannot_aim_a_link_outside_or_at_something_hidden() {
     assert_eq!(scratch.names("mount/a"), ["c", "e"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn only_files_and_directories_open() {
     let (scratch, mut server) = tree();

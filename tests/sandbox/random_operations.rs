@@ -6,7 +6,6 @@
 use crate::support::*;
 use fastrand::Rng;
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 const SEEDS: u64 = 40;
@@ -112,7 +111,7 @@ fn random_step(rng: &mut Rng, known: &[String]) -> Value {
     }
 }
 
-type Snapshot = BTreeMap<PathBuf, (u64, u64, i64, i64, Vec<u8>)>;
+type Snapshot = BTreeMap<PathBuf, (u64, u64, (i64, i64), Vec<u8>)>;
 
 fn guarded_files(root: &Path, directory: &Path, snapshot: &mut Snapshot) {
     for entry in std::fs::read_dir(directory).unwrap() {
@@ -123,13 +122,7 @@ fn guarded_files(root: &Path, directory: &Path, snapshot: &mut Snapshot) {
                 if metadata.is_file() { std::fs::read(&path).unwrap() } else { Vec::new() };
             snapshot.insert(
                 path.clone(),
-                (
-                    metadata.ino(),
-                    metadata.nlink(),
-                    metadata.ctime(),
-                    metadata.ctime_nsec(),
-                    contents,
-                ),
+                (identity(&path).0, identity(&path).1, last_change(&metadata), contents),
             );
         }
         if metadata.is_dir() {

@@ -9,6 +9,7 @@ fn announcing<'a>(paths: &'a [String], meanwhile: &[&'a str]) -> Value {
     json!({ "steps": steps })
 }
 
+#[cfg(unix)]
 #[test]
 fn announcing_a_file_changes_no_answer() {
     let scratch = Scratch::new();

@@ -289,6 +289,7 @@ fn a_writable_mount_inside_a_read_only_one_is_writable_and_no_more() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_name_that_is_not_utf8_does_not_spoil_a_listing() {
     use std::os::unix::ffi::OsStrExt;

@@ -1,6 +1,7 @@
 //! The write quota, staged files and taking turns.
 
 use crate::support::*;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 
 #[test]
@@ -35,6 +36,7 @@ fn one_call_cannot_use_up_the_inodes() {
     assert_eq!(scratch.names("").len(), 10_000);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_commit_keeps_the_mode_and_can_refuse_to_replace() {
     let scratch = Scratch::new();
@@ -82,6 +84,7 @@ fn tools_that_take_turns_never_overlap_and_waiting_is_not_timed() {
     assert_eq!(scratch.text("count"), "120");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_write_that_the_system_refuses_midway_leaves_the_old_file() {
     let scratch = Scratch::new();

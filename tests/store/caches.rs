@@ -2,6 +2,7 @@
 
 use super::*;
 use std::fs::{self, File};
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 
 #[test]
@@ -13,6 +14,7 @@ fn the_store_is_reached_only_if_it_is_declared_and_granted() {
     assert!(site.files().is_empty());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_cache_outlasts_the_server_and_is_for_its_owner_alone() {
     let site = Site::new();
@@ -94,6 +96,7 @@ fn another_plugin_has_caches_of_its_own() {
     assert!(site.is_filled(&mut site.serve(&[])));
 }
 
+#[cfg(unix)]
 #[test]
 fn what_cannot_be_read_has_no_stamp_and_no_cache() {
     let site = Site::new();

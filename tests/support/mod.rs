@@ -5,12 +5,16 @@ mod guests;
 mod hazards;
 mod scratch;
 mod server;
+mod system;
 
 pub use guests::{constant_component, guest};
 pub use hazards::{hazards, hazards_command};
 pub use scratch::Scratch;
 pub use serde_json::{Value, json};
 pub use server::{BOTH_ERAS, Era, Reply, Server};
+pub use system::{
+    identity, last_change, make_paths_portable, mode_of, portable, set_mode, with_portable_paths,
+};
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -20,9 +24,13 @@ pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// The executable, with a compile cache and a history that all tests share.
 pub fn enclos(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_enclos"));
-    command.args(args).env("XDG_CACHE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
-    command.env("XDG_STATE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/state"));
+    // `scripts/test-arm` names a build for another system.
+    let other = std::env::var_os("ENCLOS_UNDER_TEST");
+    let mut command = Command::new(portable(other.unwrap_or(env!("CARGO_BIN_EXE_enclos").into())));
+    command
+        .args(args)
+        .env("XDG_CACHE_HOME", portable(concat!(env!("CARGO_TARGET_TMPDIR"), "/cache")));
+    command.env("XDG_STATE_HOME", portable(concat!(env!("CARGO_TARGET_TMPDIR"), "/state")));
     command.env_remove("RUST_BACKTRACE").env_remove("ENCLOS_TOKEN");
     command
 }
@@ -39,8 +47,8 @@ impl Finished {
         let output = command.stdin(Stdio::null()).output().unwrap();
         Self {
             code: output.status.code(),
-            stdout: String::from_utf8_lossy(&output.stdout).into(),
-            stderr: String::from_utf8_lossy(&output.stderr).into(),
+            stdout: with_portable_paths(&String::from_utf8_lossy(&output.stdout)),
+            stderr: with_portable_paths(&String::from_utf8_lossy(&output.stderr)),
         }
     }
 

@@ -1,3 +1,4 @@
+use super::system::{portable, symlink};
 use std::{fs, path::Path};
 
 /// A temporary folder. Paths come back as strings, ready for arguments and JSON.
@@ -9,7 +10,7 @@ pub struct Scratch {
 impl Scratch {
     pub fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("enclos-test-").tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().to_str().unwrap().into();
+        let root = portable(folder.path().canonicalize().unwrap());
         Self { root, _cleanup: folder }
     }
 
@@ -36,10 +37,11 @@ impl Scratch {
     /// Makes `relative` a link to `target`, as typed.
     pub fn symlink(&self, relative: &str, target: &str) -> String {
         let path = self.with_parents(relative);
-        std::os::unix::fs::symlink(target, &path).unwrap();
+        symlink(target, &path).unwrap();
         path
     }
 
+    #[cfg(unix)]
     pub fn fifo(&self, relative: &str) -> String {
         let path = self.with_parents(relative);
         assert!(std::process::Command::new("mkfifo").arg(&path).status().unwrap().success());

@@ -1,6 +1,6 @@
 //! A plain JSON-RPC client for `enclos serve` on stdio.
 
-use super::enclos;
+use super::{enclos, make_paths_portable, with_portable_paths};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
@@ -82,7 +82,7 @@ impl Server {
 
     /// The log so far.
     pub fn stderr(&self) -> String {
-        self.stderr.lock().unwrap().clone()
+        with_portable_paths(&self.stderr.lock().unwrap())
     }
 
     #[track_caller]
@@ -125,7 +125,8 @@ impl Server {
                 std::thread::sleep(Duration::from_millis(100));
                 panic!("the server did not answer; its log is:\n{}", self.stderr());
             };
-            let message = serde_json::from_str(&line).expect("stdout holds only JSON-RPC");
+            let mut message = serde_json::from_str(&line).expect("stdout holds only JSON-RPC");
+            make_paths_portable(&mut message);
             if fits(&message) {
                 return message;
             }

@@ -13,7 +13,7 @@ impl Catalog {
             let mounts = self.config.mounts.iter().map(|mount| {
                 format!(
                     "{} ({})",
-                    quote(&mount.path),
+                    quote(&mount.system_path()),
                     match (&mount.missing, mount.writable) {
                         (Some(_), _) => "missing",
                         (None, true) => "writable",

@@ -40,7 +40,7 @@ impl Plugin {
 
     pub(super) fn read(config: &config::Plugin) -> Result<Self> {
         let code = match &config.source {
-            Source::BuiltIn(built_in) => Ok(Code::embedded(built_in.wasm, built_in.sha256)),
+            Source::BuiltIn(built_in) => Ok(Code::embedded(built_in.wasm, built_in.sha256, built_in.precompiled)),
             Source::File { path, pin } => Code::read(path).and_then(|code| {
                 ensure!(
                     pin.as_ref().is_none_or(|pin| *pin == code.sha256),

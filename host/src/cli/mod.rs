@@ -15,10 +15,10 @@ mod undo;
 
 use crate::config::{Config, Grants};
 use crate::os::allocator;
-use crate::{database, redact, scaffold};
+use crate::{database, redact, sandbox, scaffold};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use std::{io::Write, process::ExitCode};
+use std::{fs, io::Write, path::PathBuf, process::ExitCode};
 
 /// For bad flags or configuration. A tool error in `call` is 1.
 const CANNOT_START: u8 = 2;
@@ -64,7 +64,7 @@ enum Command {
     /// Create a plugin project
     New {
         /// The project's folder, which must be new or empty
-        name: std::path::PathBuf,
+        name: PathBuf,
         /// The language of its tools
         #[arg(long, default_value = "rust", ignore_case = true)]
         lang: scaffold::Language,
@@ -80,6 +80,9 @@ enum Command {
     /// Print what a plugin describes, as a built-in's definitions.json has it
     #[command(name = "__describe", hide = true)]
     Describe { file: String },
+    /// Compile a built-in plugin for a package to carry
+    #[command(name = "__precompile", hide = true)]
+    Precompile { target: String, from: PathBuf, to: PathBuf },
 }
 
 pub fn main() -> ExitCode {
@@ -126,6 +129,9 @@ fn run(command: Command) -> Result<ExitCode> {
             print(&String::from_utf8_lossy(&script));
         }
         Command::Describe { file } => describe(file)?,
+        Command::Precompile { target, from, to } => {
+            fs::write(to, sandbox::precompile(&fs::read(from)?, &target)?)?
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -24,12 +24,16 @@ pub struct Serve {
     /// A name by which HTTP clients may reach this server, besides localhost; repeatable
     #[arg(long, value_name = "NAME", requires = "http")]
     allow_host: Vec<String>,
+    /// For a bundle's settings, which can give a list but cannot repeat --rw
+    #[arg(long, value_name = "DIR", num_args = 0.., hide = true)]
+    rw_each: Vec<PathBuf>,
     #[command(flatten)]
     grants: Grants,
 }
 
 impl Serve {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.grants.rw.append(&mut self.rw_each);
         let mut config = Config::load_for_serving(&self.directories, &self.grants)?;
         config.watch = self.watch;
         let asks_for_roots = self.roots || config.roots;

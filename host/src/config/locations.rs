@@ -1,5 +1,6 @@
 //! Paths, patterns and names, as operators type them.
 
+use crate::os::paths::{to_guest, to_system};
 use crate::{database, mounts, suggest};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ pub fn absolute(path: &Path, base: &Path) -> Result<PathBuf> {
 pub fn split_label(text: &str) -> (Option<&str>, &str) {
     match text.split_once('=') {
         Some(_) if database::Source::is_key_value(text) => (None, text),
-        Some((label, rest)) if !label.contains(['/', ':']) && !Path::new(text).exists() => {
+        Some((label, rest)) if !label.contains(['/', '\\', ':']) && !Path::new(text).exists() => {
             (Some(label), rest)
         }
         _ => (None, text),
@@ -35,7 +36,11 @@ pub fn mount(
     let (path, missing) = match typed_path.canonicalize() {
         Ok(path) => (path, None),
         Err(error) => {
-            (would_be(&typed_path), Some(missing("directory", &typed_path, &error).to_string()))
+            // Its rules must hold there for other mounts.
+            (
+                mounts::as_stored(&typed_path),
+                Some(missing("directory", &typed_path, &error).to_string()),
+            )
         }
     };
     ensure!(
@@ -44,24 +49,18 @@ pub fn mount(
         typed_path.display()
     );
     let text = |path: &Path| {
-        path.to_str().map(String::from).ok_or_else(|| {
+        path.to_str().map(|path| to_guest(path).into_owned()).ok_or_else(|| {
             anyhow!("the path {} is not UTF-8, which plugins require", path.display())
         })
     };
     Ok(mounts::Spec {
-        name: name.map_or_else(|| text(&path), |name| Ok(name.into()))?,
+        name: name.map_or(to_system(&text(&path)?), Into::into).into_owned(),
         path: text(&path)?,
         typed_path: text(&typed_path)?,
         writable,
         missing,
         ..mounts::Spec::default()
     })
-}
-
-/// The real path that a missing directory would have, where its rules must hold for other mounts.
-fn would_be(path: &Path) -> PathBuf {
-    let real = |known: &Path| Some(known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?));
-    path.ancestors().find_map(real).unwrap_or_else(|| path.into())
 }
 
 pub fn existing(what: &str, typed: &Path, base: &Path) -> Result<PathBuf> {
@@ -117,7 +116,7 @@ pub fn pattern(text: &str) -> Result<String> {
     let (negation, glob) = text.strip_prefix('!').map_or(("", text), |glob| ("!", glob));
     let pattern = match (glob.strip_prefix("~/"), dirs::home_dir()) {
         (Some(rest), Some(home)) => {
-            format!("{negation}{}/{rest}", home.canonicalize().unwrap_or(home).display())
+            format!("{negation}{}/{rest}", to_guest(&mounts::as_stored(&home).to_string_lossy()))
         }
         _ => text.into(),
     };

@@ -11,6 +11,8 @@ pub struct BuiltIn {
     pub name: &'static str,
     pub wasm: &'static [u8],
     pub sha256: &'static str,
+    /// Machine code, which only a package has.
+    pub precompiled: Option<&'static [u8]>,
     /// What it describes, kept beside its source so that listing need not wait for a compile.
     pub definitions: &'static str,
     /// Code that few of its calls need, compiled only when one is handed over to it.

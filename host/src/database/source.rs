@@ -133,6 +133,7 @@ mod tests {
         Source::parse(text, "/base".as_ref())
     }
 
+    #[cfg(unix)]
     #[test]
     fn each_form_is_recognised_and_gives_a_name() {
         for (text, shown, name) in [

@@ -6,6 +6,7 @@ use crate::audit::Record;
 use crate::catalog::Item;
 use crate::history::{Changed, Summary};
 use crate::mounts::{Access, ChangeSet, Confirm, Denied, Halt, Policy, Report, ScriptPolicy, View};
+use crate::os::paths::to_system;
 use crate::sandbox::{self, Call, ErrorKind, Outcome, Program, Question, Scope};
 use crate::text::one_line;
 use std::sync::Arc;
@@ -125,7 +126,7 @@ impl Dispatcher {
 pub fn halted(halt: Halt, outcome: Outcome) -> Outcome {
     match halt {
         Halt::Conflict(path) => {
-            refusal(format!("Another program keeps changing {}.", one_line(&path)))
+            refusal(format!("Another program keeps changing {}.", one_line(&to_system(&path))))
         }
         Halt::Refused(message) => refusal(message),
         Halt::Ask { key, message } => {

@@ -2,16 +2,16 @@
 
 use super::{Action, Fingerprint, Step};
 use crate::os::fs::Kind;
-use serde::Serialize;
+use crate::os::paths::to_system;
+use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
 
 /// One line of what a call changed, for people and for the audit log.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Changed {
     /// `created`, `replaced`, `moved` or `removed`.
     pub action: &'static str,
     pub path: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<String>,
 }
 
@@ -127,10 +127,22 @@ pub fn take_below<T>(map: &mut BTreeMap<String, T>, directory: &str) -> Vec<(Str
     map.extract_if(format!("{directory}/")..format!("{directory}0"), |_, _| true).collect()
 }
 
+impl Serialize for Changed {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let fields = [("action", self.action.into()), ("path", to_system(&self.path))];
+        let to = self.to.as_deref().map(|to| ("to", to_system(to)));
+        serializer.collect_map(fields.into_iter().chain(to))
+    }
+}
+
 impl std::fmt::Display for Changed {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let to = self.to.as_ref().map(|to| format!(" to {to}")).unwrap_or_default();
-        formatter.write_str(&crate::text::one_line(&format!("{} {}{to}", self.action, self.path)))
+        let to = self.to.as_ref().map(|to| format!(" to {}", to_system(to))).unwrap_or_default();
+        formatter.write_str(&crate::text::one_line(&format!(
+            "{} {}{to}",
+            self.action,
+            to_system(&self.path)
+        )))
     }
 }
 
@@ -157,7 +169,9 @@ mod tests {
     }
 
     fn changed(script: &str) -> String {
-        Vec::from_iter(effect(script).changed().iter().map(ToString::to_string)).join("; ")
+        // On Windows `/a` would be shown as a drive.
+        let lines = effect(&script.replace(" /", " /top/")).changed();
+        Vec::from_iter(lines.iter().map(ToString::to_string)).join("; ").replace("/top/", "/")
     }
 
     #[test]

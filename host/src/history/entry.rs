@@ -2,7 +2,7 @@
 
 use super::format::{Record, VERSION};
 use super::{Changed, Effect, Fingerprint, Header, History, Node, Saved, Step};
-use crate::os::fs::{Stat, Time};
+use crate::os::fs::{self as os, Stat, Time};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take};
@@ -84,7 +84,7 @@ impl History {
 impl Entry {
     /// While this entry is held, nobody else prunes, recovers or undoes it. False if somebody is.
     pub fn try_lock(&self) -> bool {
-        self.file.try_lock().is_ok()
+        os::try_lock(&self.file)
     }
 
     /// When its call last recorded or wrote anything.

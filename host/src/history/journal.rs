@@ -168,8 +168,8 @@ impl Journal {
     /// that are in use; a hard link is not new, so its folder is synced.
     pub fn sync(&mut self) -> Result<(), Error> {
         if std::mem::take(&mut self.has_unsynced_files) {
-            File::open(self.history.saved_files(self.id))?.sync_all()?;
-            File::open(&self.history.folder)?.sync_all()?;
+            os::sync_directory(&self.history.saved_files(self.id))?;
+            os::sync_directory(&self.history.folder)?;
         }
         Ok(self.file.sync_data()?)
     }

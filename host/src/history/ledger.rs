@@ -28,7 +28,7 @@ impl History {
     ) -> Result<T, Error> {
         let mut options = os::private_options();
         let file = options.read(true).write(true).create(true).open(self.folder.join("ledger"))?;
-        file.lock()?;
+        os::lock(&file)?;
         let stored = serde_json::from_slice(&os::read_at(&file, 0, LEDGER_BYTES)?);
         let mut ledger = stored.unwrap_or_else(|_| self.recount());
         let result = work(&mut ledger);
@@ -62,7 +62,7 @@ impl History {
                 }
                 let mut options = os::private_options();
                 match options.read(true).write(true).create_new(true).open(self.log(id, true)) {
-                    Ok(file) => return Ok(file.lock().map(|()| (id, file))?),
+                    Ok(file) => return Ok(os::lock(&file).map(|()| (id, file))?),
                     Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                     Err(error) => return Err(error.into()),
                 }

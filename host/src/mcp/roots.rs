@@ -127,6 +127,7 @@ pub fn paths(answer: &ListRootsResult) -> Paths {
 fn file_path(uri: &str) -> Option<PathBuf> {
     // A URL's parser would drop these or cut the path at them, and so name another folder.
     const IN_NAMES: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'?').add(b'\\');
+    let uri = &uri.replace(std::path::MAIN_SEPARATOR, "/");
     let url = Url::parse(&utf8_percent_encode(uri, IN_NAMES).to_string()).ok()?;
     // It also reads a missing path as `/`.
     let has_path = url.path() != "/" || uri.ends_with(":///");
@@ -139,8 +140,11 @@ mod tests {
 
     #[test]
     fn a_uri_never_names_a_wider_folder_than_it_says() {
-        assert_eq!(file_path("file:///a/#b/c?d "), Some("/a/#b/c?d ".into()));
-        assert_eq!(file_path("file:///"), Some("/".into()));
+        let drive = if cfg!(windows) { "C:/" } else { "" };
+        for rest in ["a/#b/c?d ", ""] {
+            let expected = std::path::Path::new("/").join(format!("{drive}{rest}"));
+            assert_eq!(file_path(&format!("file:///{drive}{rest}")), Some(expected));
+        }
         for uri in ["file:", "file://", "file://localhost", "http://localhost/a"] {
             assert_eq!(file_path(uri), None, "{uri}");
         }

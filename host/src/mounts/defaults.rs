@@ -15,7 +15,8 @@ pub const DEFAULT_HIDE: &[&str] = &[
     "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "!id_*.pub", "ssh_host_*_key", "ca.key",
     "client.key", "master.key", "private.key", "server.key", "tls.key", ".htpasswd",
     ".password-store", ".vault-token", "**/sops/age", "**/share/keyrings", "**/share/kwalletd",
-    "**/Library/Keychains",
+    "**/Library/Keychains", "**/Microsoft/Credentials", "**/Microsoft/Crypto", "**/Microsoft/Protect",
+    "**/Microsoft/Vault", "NTUSER.DAT",
     // Agents
     ".credentials.json", ".claude.json", "claude_desktop_config.json", "**/.codex/auth.json",
     "oauth_creds.json",
@@ -25,12 +26,14 @@ pub const DEFAULT_HIDE: &[&str] = &[
     "state.vscdb", "**/huggingface/token", "**/huggingface/stored_tokens", "kaggle.json",
     // Version control
     ".git", ".git-credentials", "**/git/credentials", "**/gh/hosts.yml", "**/.config/hub",
+    "**/GitHub CLI/hosts.yml", "**/Subversion/auth",
     "**/.config/glab-cli", "**/.subversion/auth", ".netrc", "_netrc", ".authinfo",
     // Databases
     ".pgpass", "pgpass.conf", ".pg_service.conf", ".my.cnf", ".mylogin.cnf", "**/.dbt/profiles.yml",
     ".snowsql", ".snowflake", ".databrickscfg",
     // Clouds and clusters
     ".aws", ".azure", ".oci", ".boto", ".s3cfg", ".passwd-s3fs", "**/.config/gcloud",
+    "**/Roaming/gcloud",
     "application_default_credentials.json", "rclone.conf", "**/.config/doctl", "**/.fly/config.yml",
     "**/.wrangler/config", "**/netlify/config.json", "com.vercel.cli", ".kube", "kubeconfig",
     "*.kubeconfig", "**/.docker/config.json", ".dockercfg", "**/containers/auth.json", "*.tfstate",
@@ -44,10 +47,12 @@ pub const DEFAULT_HIDE: &[&str] = &[
     ".mozilla", ".thunderbird", "**/.config/google-chrome", "**/.config/chromium",
     "**/.config/microsoft-edge", "BraveSoftware", "**/Application Support/Google/Chrome",
     "**/Application Support/Firefox", "**/Library/Cookies", "Login Data", "logins.json", "key4.db",
+    "**/Chrome/User Data", "**/Edge/User Data", "**/Mozilla/Firefox", "**/Roaming/Thunderbird",
     // What was typed, passwords included
-    ".*_history", "fish_history",
+    ".*_history", "fish_history", "PSReadLine",
     // Other servers' code and copies of files
-    "**/.cache/enclos", "**/.local/state/enclos",
+    "**/.cache/enclos", "**/.local/state/enclos", "**/AppData/Local/enclos", "**/Caches/enclos",
+    "**/Application Support/enclos",
 ];
 
 /// Files that decide what runs next, outside the sandbox.
@@ -81,7 +86,9 @@ pub const DEFAULT_PROTECT: &[&str] = &[
     "**/.config/autostart", "**/.config/systemd", "**/.config/environment.d",
     "**/.local/share/systemd", "**/.local/share/applications", ".xinitrc", ".xprofile", ".xsession",
     ".xsessionrc", ".pam_environment", "**/Library/LaunchAgents", "**/Library/LaunchDaemons",
-    "**/Programs/Startup",
+    "**/Programs/Startup", "**/Documents/PowerShell", "**/Documents/WindowsPowerShell",
+    "**/Roaming/Code", "**/Application Support/Code", "**/Microsoft/WindowsApps", "autorun.inf",
+    "desktop.ini",
 ];
 
 pub static HIDDEN: LazyLock<Defaults> = LazyLock::new(|| Defaults::new(DEFAULT_HIDE, true));

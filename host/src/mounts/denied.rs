@@ -1,6 +1,7 @@
 //! What the host refused a call, for the model and for the audit log.
 
 use super::{Access, Denial, Error, Place};
+use crate::os::paths::{to_guest, to_system};
 use crate::text::one_line;
 use parking_lot::Mutex;
 
@@ -23,7 +24,7 @@ pub struct Log(Mutex<Vec<Denied>>);
 impl Access {
     /// Words an error for the model, and keeps it for the audit log if the host was its cause.
     pub fn explain(&self, action: &str, path: &str, error: &Error) -> String {
-        let path: String = path.chars().take(MAX_QUOTED_CHARS).collect();
+        let path: String = to_system(&to_guest(path)).chars().take(MAX_QUOTED_CHARS).collect();
         let message = one_line(&format!("cannot {action} {path}: {error}"));
         match error {
             Error::Os(_)
@@ -51,7 +52,11 @@ impl Access {
 
     fn allowed_directories(&self) -> String {
         let describe = |place: &Place| {
-            format!("{}{}", one_line(&place.root), if place.writable { " (writable)" } else { "" })
+            format!(
+                "{}{}",
+                one_line(&to_system(&place.root)),
+                if place.writable { " (writable)" } else { "" }
+            )
         };
         match Vec::from_iter(self.view.places().iter().map(describe)).join(", ") {
             none if none.is_empty() => "This call is allowed no directory.".into(),

@@ -1,10 +1,10 @@
 //! Streams a directory's visible entries, without a stat for each.
 
-use super::{Access, View, error::Result, file::Slot, paths};
+use super::{Access, View, error::Result, file::Slot, judge::Judge, paths};
 use crate::os::fs::{self as os, Entries, Kind};
 
 /// Judging this many takes a few milliseconds.
-const MAX_QUICK_ENTRIES: usize = 4096;
+pub(super) const MAX_QUICK_ENTRIES: usize = 4096;
 
 pub struct Listing {
     view: View,
@@ -26,6 +26,18 @@ impl Access {
             path: found.path,
             _slot: slot,
         })
+    }
+}
+
+impl View {
+    /// Whether a listing shows `path`, whose parents have been judged.
+    pub(super) fn lists(&self, judge: &Judge, path: &str, kind: Kind) -> bool {
+        // Under an extension list, a link without one can only be there as a directory.
+        let stands_for_file = || {
+            judge.missing_extension(&paths::fold(path)).is_some()
+                && self.resolve(path, true).and_then(|found| found.visible()) != Ok(Kind::Directory)
+        };
+        judge.may_see(path, kind).is_ok() && !(kind == Kind::Symlink && stands_for_file())
     }
 }
 
@@ -62,13 +74,7 @@ impl Listing {
             let Ok(name) = name.into_string() else { continue };
             path.truncate(directory_length);
             path.push_str(&name);
-            // Under an extension list, a link without one can only be there as a directory.
-            let stands_for_file = || {
-                judge.missing_extension(&paths::fold(&path)).is_some()
-                    && self.view.resolve(&path, true).and_then(|found| found.visible())
-                        != Ok(Kind::Directory)
-            };
-            if judge.may_see(&path, kind).is_ok() && !(kind == Kind::Symlink && stands_for_file()) {
+            if self.view.lists(&judge, &path, kind) {
                 entries.push((name, kind));
             }
         }

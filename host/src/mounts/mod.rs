@@ -19,6 +19,7 @@ mod read;
 mod read_ahead;
 mod reserved;
 mod resolve;
+mod sorted;
 mod spellings;
 mod stamps;
 #[cfg(test)]
@@ -34,22 +35,24 @@ pub use error::{Denial, Error};
 pub use listing::Listing;
 pub use matches::Matches;
 pub use patterns::check_pattern;
-pub use reserved::Reserved;
+pub use reserved::{Reserved, as_stored};
+pub use sorted::{Key, Order};
 pub use spellings::{doubt, meant_instead};
 pub use stamps::{KERNEL_TICK, Stamp};
 pub use view::{Place, View};
 
 use crate::os::file_systems::FileSystems;
 use crate::os::fs::{Directory, FileId, Stat};
+use crate::os::paths::to_system;
 use anyhow::{Context, Result};
 use patterns::Patterns;
-use std::sync::Arc;
+use std::{borrow::Cow, path::Path, sync::Arc};
 
 /// A mount as the operator described it.
 #[derive(Debug, Clone, Default)]
 pub struct Spec {
     pub name: String,
-    /// Absolute and without links.
+    /// Absolute and without links. Like every path in this module, it is in a guest's form.
     pub path: String,
     /// Absolute, but as typed.
     pub typed_path: String,
@@ -62,6 +65,12 @@ pub struct Spec {
     pub has_default_rules: bool,
     pub hide: Vec<String>,
     pub protect: Vec<String>,
+}
+
+impl Spec {
+    pub fn system_path(&self) -> Cow<'_, str> {
+        to_system(&self.path)
+    }
 }
 
 pub struct Mount {
@@ -82,13 +91,14 @@ pub struct Mounts {
     /// directory whose move another call has just had approved.
     changing_names: parking_lot::Mutex<()>,
     writers: changes::Writers,
+    sorted: sorted::Windows,
 }
 
 impl Mounts {
     /// Opens each directory, once and for all.
     pub fn open(specs: &[Spec], mut reserved: Reserved) -> Result<Arc<Self>> {
         for spec in specs {
-            reserved.pin(spec.typed_path.as_ref());
+            reserved.pin(Path::new(&*to_system(&spec.typed_path)));
         }
         let file_systems = FileSystems::read();
         let open = |spec: &Spec| {
@@ -100,7 +110,7 @@ impl Mounts {
                 .is_none()
                 .then(open)
                 .transpose()
-                .with_context(|| format!("cannot open the directory {}", spec.path))?;
+                .with_context(|| format!("cannot open the directory {}", spec.system_path()))?;
             let folded_path = paths::fold(&spec.path).into_owned();
             Ok(Mount {
                 spec: spec.clone(),
@@ -113,7 +123,8 @@ impl Mounts {
             })
         };
         let all = specs.iter().map(open).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { all, changing_names: ().into(), writers: Default::default() }))
+        let (changing_names, writers, sorted) = Default::default();
+        Ok(Arc::new(Self { all, changing_names, writers, sorted }))
     }
 
     /// All that the operator granted to the server.
@@ -134,14 +145,14 @@ impl Mount {
     /// The handle would follow the directory to wherever it was moved, and list it as empty if it
     /// was deleted. It is not opened again, as Landlock granted the old one.
     fn require_present(&self) -> Result<(), Denial> {
-        match (&self.directory, Stat::at(&self.spec.path)) {
+        match (&self.directory, Stat::at(&*self.spec.system_path())) {
             (Some((_, id)), Ok(now)) if now.id == *id => Ok(()),
             _ => Err(self.missing()),
         }
     }
 
     fn missing(&self) -> Denial {
-        let state = match (&self.directory, Stat::at(&self.spec.path).is_ok()) {
+        let state = match (&self.directory, Stat::at(&*self.spec.system_path()).is_ok()) {
             (None, false) => "is missing",
             (None, true) => "was missing when the server started; restart the server to use it",
             (Some(_), false) => "is missing: it has been moved or deleted",
@@ -149,7 +160,7 @@ impl Mount {
                 "has been replaced since the server started; restart the server to use the new one"
             }
         };
-        Denial::Missing(format!("the directory {} {state}", self.spec.path).into())
+        Denial::Missing(format!("the directory {} {state}", self.spec.system_path()).into())
     }
 }
 

@@ -6,13 +6,19 @@ use unicode_normalization::UnicodeNormalization;
 /// One spelling for all that a file system may take as the same name: any case, any Unicode form.
 pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
-        let letters = text.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+        let letters = text.nfd().filter(|letter| !is_ignorable(*letter));
+        let letters = letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase);
         Cow::Owned(letters.nfc().collect())
     } else if has_capital(text) {
         Cow::Owned(text.to_ascii_lowercase())
     } else {
         Cow::Borrowed(text)
     }
+}
+
+/// HFS+ compares names as if these were not there.
+fn is_ignorable(letter: char) -> bool {
+    matches!(letter, '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{206A}'..='\u{206F}' | '\u{FEFF}')
 }
 
 /// Without an early exit, the loop is vectorised.
@@ -48,6 +54,11 @@ pub fn join(directory: &str, name: &str) -> String {
 
 pub fn parent(path: &str) -> &str {
     &path[..path.rfind('/').unwrap_or(0).max(1)]
+}
+
+/// From `path` itself up to `/`.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (path.len() > 1).then(|| parent(path)))
 }
 
 pub fn last_name(path: &str) -> &str {
@@ -93,5 +104,6 @@ mod tests {
     #[test]
     fn every_spelling_of_a_name_folds_to_one() {
         assert_eq!([fold("E\u{301}TÉ"), fold("ReadMe"), fold("ſß")], ["été", "readme", "sss"]);
+        assert_eq!(fold(".g\u{200C}it\u{FEFF}"), ".git");
     }
 }

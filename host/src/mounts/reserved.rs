@@ -1,6 +1,7 @@
 //! The host's own files, which no mount exposes whatever its rules.
 
 use super::{copies, paths};
+use crate::os::paths::to_guest;
 use std::path::{Path, PathBuf};
 
 /// As many as Linux follows.
@@ -39,7 +40,7 @@ impl Reserved {
     pub(super) fn pin(&mut self, path: &Path) -> String {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
         let mut links_left = MAX_LINKS;
-        let place = key(&self.follow(PathBuf::new(), &path, &mut links_left));
+        let place = key(&as_stored(&self.follow(PathBuf::new(), &path, &mut links_left)));
         self.pinned.push(place.clone());
         place
     }
@@ -57,8 +58,9 @@ impl Reserved {
             }
             if let (Ok(target), 1..) = (here.read_link(), *links_left) {
                 *links_left -= 1;
-                self.pinned.push(key(&here));
+                let name = here.file_name().unwrap_or_default().to_owned();
                 here.pop();
+                self.pinned.push(key(&as_stored(&here).join(name)));
                 here = self.follow(here, &target, links_left);
             }
         }
@@ -101,6 +103,15 @@ impl Reserved {
     }
 }
 
+/// `path` may not exist yet, and on Windows may hold 8.3 names.
+pub fn as_stored(path: &Path) -> PathBuf {
+    let real = |known: &Path| {
+        let rest = path.strip_prefix(known).ok()?;
+        Some(PathBuf::from_iter(known.canonicalize().ok()?.components().chain(rest.components())))
+    };
+    path.ancestors().find_map(real).unwrap_or_else(|| path.into())
+}
+
 fn key(path: &Path) -> String {
-    paths::fold(&path.to_string_lossy()).into_owned()
+    paths::fold(&to_guest(&path.to_string_lossy())).into_owned()
 }

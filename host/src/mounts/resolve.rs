@@ -5,6 +5,7 @@
 
 use super::{Denial, View, error::Result, judge::Judge, paths, reserved::MAX_LINKS};
 use crate::os::fs::{self as os, Directory, Kind, Stat};
+use crate::os::paths as system_paths;
 use std::fs::File;
 
 /// Both bound the work of one resolution, during which the guest cannot be interrupted.
@@ -36,6 +37,11 @@ pub struct Resolved<'a> {
 impl Resolved<'_> {
     pub fn name(&self) -> &str {
         if self.path == self.judge.through.spec.path { "." } else { paths::last_name(&self.path) }
+    }
+
+    /// The name of what is there, if that was asked for by another.
+    fn stored_name(&self) -> Option<String> {
+        self.stat.is_none().then(|| self.parent.stored_name(self.name()))?
     }
 
     pub fn kind(&self) -> Option<Kind> {
@@ -105,6 +111,7 @@ impl View {
 
     pub(super) fn resolve(&self, path: &str, follow: bool) -> Result<Resolved<'_>> {
         check_length(path)?;
+        let path = &*system_paths::checked(path)?;
         if !path.starts_with('/') || path.contains('\0') {
             return Err(os::Error::INVALID.into());
         }
@@ -115,6 +122,7 @@ impl View {
         if !paths::names(path).any(|name| name == "..") {
             match self.resolve_plain(paths::lexical("/", path)) {
                 Ok(found) if follow && found.kind() == Some(Kind::Symlink) => {}
+                Ok(found) if found.stored_name().is_some() => {}
                 Ok(found) => return Ok(Resolved { wants_directory, ..found }),
                 Err(_) => {}
             }
@@ -198,14 +206,17 @@ impl Walk<'_> {
         }
         if self.view.holder(&self.here).is_none() {
             if let Some(real) = self.view.unalias(&self.here) {
-                self.here = real.into();
+                self.here = real;
                 return Ok(None);
             }
             // A guest's own names are never looked up outside: that would tell it what exists.
-            let target = from_link.then(|| std::fs::read_link(&self.here).ok()).flatten();
-            return Ok(target.and_then(|target| target.into_os_string().into_string().ok()));
+            return Ok(from_link.then(|| system_paths::link_target(&self.here)).flatten());
         }
-        let found = self.view.resolve_plain(self.here.clone())?;
+        let mut found = self.view.resolve_plain(self.here.clone())?;
+        if let Some(name) = found.stored_name() {
+            self.here = paths::join(paths::parent(&self.here), &name);
+            found = self.view.resolve_plain(self.here.clone())?;
+        }
         if is_last && found.kind() != Some(Kind::Symlink) {
             return Ok(None);
         }

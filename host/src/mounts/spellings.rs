@@ -1,6 +1,7 @@
 //! What a pattern means in one mount, however the operator spelled the place.
 
 use super::{Spec, paths};
+use crate::os::paths::{to_guest, to_system};
 use globset::GlobBuilder;
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use std::path::Path;
 pub fn in_mount(pattern: &str, mount: &Spec) -> Vec<String> {
     if let Some(exception) = pattern.strip_prefix('!') {
         // An exception opens no more than it plainly says.
-        return vec![format!("!{}", anchor(&tidy(exception), mount))];
+        return vec![format!("!{}", anchor(&tidy(&from_system(exception)), mount))];
     }
     readings(pattern).iter().flat_map(|reading| places(reading, mount)).collect()
 }
@@ -17,7 +18,7 @@ pub fn in_mount(pattern: &str, mount: &Spec) -> Vec<String> {
 /// file's path. Hiding a little more than was asked is the safe mistake.
 fn readings(pattern: &str) -> Vec<String> {
     let mut readings = vec![pattern.to_owned()];
-    for read in [without_shell_syntax, with_forward_slashes, with_literal_brackets] {
+    for read in [without_shell_syntax, from_system, with_forward_slashes, with_literal_brackets] {
         let further = Vec::from_iter(readings.iter().map(|reading| read(reading)));
         for reading in further {
             let is_valid = || !reading.starts_with('!') && super::check_pattern(&reading).is_ok();
@@ -37,9 +38,14 @@ fn without_shell_syntax(pattern: &str) -> String {
     let bare = unquoted(pattern);
     let below_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| bare.strip_prefix(home));
     match below_home.and_then(|rest| Some((dirs::home_dir()?, rest))) {
-        Some((home, rest)) => format!("{}/{rest}", home.display()),
+        Some((home, rest)) => format!("{}/{rest}", to_guest(&home.to_string_lossy())),
         None => bare.into(),
     }
+}
+
+/// In a path such as `C:\a`, no backslash is an escape.
+fn from_system(pattern: &str) -> String {
+    if Path::new(pattern).is_absolute() { to_guest(pattern).into() } else { pattern.into() }
 }
 
 fn with_forward_slashes(pattern: &str) -> String {
@@ -94,7 +100,8 @@ fn places(pattern: &str, mount: &Spec) -> Vec<String> {
 pub fn meant_instead(pattern: &str, mounts: &[Spec]) -> Option<String> {
     let glob = tidy(unquoted(pattern).trim_start_matches("./"));
     let (first, _) = glob.split_once('/').filter(|(first, _)| !first.is_empty())?;
-    let holds = |mount: &Spec, name| Path::new(&mount.path).join(name).symlink_metadata().is_ok();
+    let holds =
+        |mount: &Spec, name| Path::new(&*mount.system_path()).join(name).symlink_metadata().is_ok();
     if mounts.iter().any(|mount| holds(mount, first)) {
         return None;
     }
@@ -103,7 +110,8 @@ pub fn meant_instead(pattern: &str, mounts: &[Spec]) -> Option<String> {
         let mut endings = typed.match_indices('/').map(|(slash, _)| &typed[slash + 1..]);
         let rest = endings.find_map(|ending| paths::below(&glob, ending))?;
         let next = paths::names(rest).next()?;
-        (is_glob(next) || holds(mount, next)).then(|| paths::join(&mount.path, rest))
+        (is_glob(next) || holds(mount, next))
+            .then(|| to_system(&paths::join(&mount.path, rest)).into())
     })
 }
 
@@ -134,9 +142,10 @@ fn anchor(glob: &str, mount: &Spec) -> String {
 /// The absolute `glob` with its longest existing start resolved, if a link lies on the way.
 fn without_links(glob: &str) -> Option<String> {
     let ends = glob.match_indices('/').map(|(slash, _)| slash).chain([glob.len()]);
-    let (end, real) =
-        ends.rev().find_map(|end| Some((end, Path::new(&glob[..end]).canonicalize().ok()?)))?;
-    let real = real.to_str().filter(|real| *real != glob[..end].trim_end_matches('/'))?;
+    let real = |end| Path::new(&*to_system(&glob[..end])).canonicalize().ok();
+    let (end, real) = ends.rev().find_map(|end| Some((end, real(end)?)))?;
+    let real =
+        real.to_str().map(to_guest).filter(|real| *real != glob[..end].trim_end_matches('/'))?;
     Some(tidy(&format!("{}{}", globset::escape(&real.replace('\\', r"\\")), &glob[end..])))
 }
 

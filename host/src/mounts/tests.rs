@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::os::fs::{self as os, Kind};
+use crate::os::paths::to_guest;
 
 struct Tree {
     root: String,
@@ -13,13 +14,13 @@ impl Tree {
     fn new(entries: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let tree = Self {
-            root: folder.path().canonicalize().unwrap().display().to_string(),
+            root: to_guest(folder.path().canonicalize().unwrap().to_str().unwrap()).into(),
             _folder: folder,
         };
         for entry in entries.split_whitespace() {
             let (name, target) = entry.split_once('>').unwrap_or((entry, ""));
             let path = tree.path(name);
-            std::fs::create_dir_all(paths::parent(&path)).unwrap();
+            std::fs::create_dir_all(&*to_system(paths::parent(&path))).unwrap();
             let (parent, name) =
                 (Directory::open(paths::parent(&path)).unwrap(), paths::last_name(&path));
             match target {
@@ -122,6 +123,7 @@ fn a_path_may_reach_each_limit_and_go_no_further() {
     assert!(judge.may_create_below(&tree.path("m/.env"), Kind::File).is_err());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_name_at_the_top_of_the_file_system_may_start_with_any_letter() {
     let view = view_of(&[Spec::at("/")]);
@@ -221,8 +223,8 @@ fn the_servers_own_files_and_the_way_to_them_stay() {
         "m/logs/audit.log m/logs/audit.log.1 m/logs/other m/audit.log.1 m/via>up/../logs m/up/ m/bin/enclos m/free/",
     );
     let mut reserved = Reserved::default();
-    reserved.hide_with_copies(tree.path("m/via/audit.log").as_ref());
-    reserved.protect(tree.path("m/bin/enclos").as_ref());
+    reserved.hide_with_copies((*to_system(&tree.path("m/via/audit.log"))).as_ref());
+    reserved.protect((*to_system(&tree.path("m/bin/enclos"))).as_ref());
     let view = Mounts::open(&[tree.spec("m")], reserved).unwrap().whole();
     for path in ["m/logs/audit.log", "m/logs/audit.log.1"] {
         assert_eq!(tree.reach(&view, path), denied(Denial::Hidden));
@@ -257,4 +259,40 @@ fn roots_only_ever_narrow() {
         tree.change(&view.within(&[tree.path("m/a").into()]), "m/a"),
         denied(Denial::Pinned)
     );
+}
+
+#[test]
+fn a_mount_answers_to_other_spellings_only_where_the_system_does() {
+    let tree = Tree::new("Été/ other/");
+    let view = view_of(&[tree.spec("Été")]);
+    let links = [("/short", &*tree.root)];
+    let unalias = |path: &str, ignores_case| view.unalias_on(path, ignores_case, &links);
+    assert_eq!(unalias(&tree.path("e\u{301}TÉ"), true), Some(tree.path("Été")));
+    assert_eq!(unalias(&tree.root.to_uppercase(), true), Some(tree.root.clone()));
+    assert_eq!(unalias("/short", false), Some(tree.root.clone()));
+    assert_eq!(
+        [unalias(&tree.path("été"), false), unalias(&tree.path("OTHER"), true)],
+        [None, None]
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_sorted_listing_goes_on_from_any_name_and_sees_a_change() {
+    let tree = Tree::new("m/b m/Á m/C m/a m/d/ m/1.pem m/2.pem m/3.pem m/4.pem m/e m/f m/g");
+    let access = Access::new(view_of(&[tree.spec("m")]), 0, Arc::default());
+    let list = |order, start: Option<&str>, limit| {
+        std::thread::sleep(2 * KERNEL_TICK);
+        let start = start.map(|name| Key::new(order, name.into(), |_| 0));
+        let page = access.list_sorted(&tree.path("m"), order, start, limit).unwrap();
+        Vec::from_iter(page.into_iter().map(|(key, _)| key.name)).join(" ")
+    };
+    assert_eq!(list(Order::Bytes, None, 99), "C a b d e f g Á");
+    assert_eq!(list(Order::Alphabetical, None, 4), "a Á b C");
+    assert_eq!(list(Order::Bytes, Some("c"), 1), "d");
+    assert_eq!(list(Order::Bytes, Some("e"), 3), "e f g");
+    assert_eq!(list(Order::Bytes, Some("g"), 1), "g");
+    let system = |name| to_system(&tree.path(name)).into_owned();
+    std::fs::write(system("m/gg"), [0; 1 << 16]).unwrap();
+    assert_eq!(list(Order::Bytes, Some("g"), 2), "g gg");
+    assert_eq!(list(Order::LargestFirst, None, 1), "gg");
 }

@@ -1,6 +1,7 @@
 //! The part of the mounts that one call sees.
 
 use super::{Denial, Mount, Mounts, paths};
+use crate::os;
 use std::{path::PathBuf, sync::Arc};
 
 /// A mount, or the part of it that lies in one of the client's roots.
@@ -48,7 +49,9 @@ impl View {
 
     /// Only what also lies inside `roots`, which have no links. This never adds anything.
     pub fn within(&self, roots: &[PathBuf]) -> Self {
-        let roots = || roots.iter().filter_map(|root| root.to_str());
+        let roots =
+            Vec::from_iter(roots.iter().filter_map(|root| root.to_str().map(os::paths::to_guest)));
+        let roots = || roots.iter().map(|root| &**root);
         let narrow = |place: &Place| -> Vec<Place> {
             if roots().any(|root| paths::is_within(&place.root, root)) {
                 return vec![place.clone()];
@@ -121,9 +124,25 @@ impl View {
         self.places.iter().any(|place| paths::is_within(&place.root, path))
     }
 
-    /// The real path of the mount that the operator typed as `path`.
-    pub(super) fn unalias(&self, path: &str) -> Option<&str> {
-        let mut specs = self.places.iter().map(|place| &self.mounts.all[place.mount].spec);
-        specs.find(|spec| spec.typed_path == path).map(|spec| &*spec.path)
+    /// The real path of a directory on the way to a place, if `path` is another name for it.
+    pub(super) fn unalias(&self, path: &str) -> Option<String> {
+        self.unalias_on(path, os::paths::IGNORES_CASE, os::paths::SYSTEM_LINKS)
+    }
+
+    /// No file is looked at, since that would tell a guest what exists outside.
+    pub(super) fn unalias_on(
+        &self,
+        path: &str,
+        ignores_case: bool,
+        system_links: &[(&str, &str)],
+    ) -> Option<String> {
+        let folded = paths::fold(path);
+        let is_same = |other: &str| other == path || (ignores_case && paths::fold(other) == folded);
+        let specs = self.places.iter().map(|place| &self.mounts.all[place.mount].spec);
+        let typed = specs.map(|spec| (&*spec.typed_path, &*spec.path));
+        let ancestors = self.places.iter().flat_map(|place| paths::ancestors(&place.root));
+        let mut aliases =
+            typed.chain(system_links.iter().copied()).chain(ancestors.map(|real| (real, real)));
+        aliases.find(|(alias, _)| is_same(alias)).map(|(_, real)| real.into())
     }
 }

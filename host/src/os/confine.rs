@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 pub use kernel::enforce;
 
+pub const EXISTS: bool = cfg!(target_os = "linux");
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Right {

@@ -56,7 +56,8 @@ impl Cache {
                 }
             }
         }
-        let component = Component::from_binary(engine, &code.wasm)?;
+        let component = precompiled(engine, code)
+            .map_or_else(|| Component::from_binary(engine, &code.wasm), Ok)?;
         if let (Some(directory), Some(entry)) = (&self.directory, &entry)
             && let Err(error) = store(directory, entry, &component)
         {
@@ -76,13 +77,21 @@ impl Cache {
     }
 }
 
+/// `None` too if this processor or this engine is not what it was compiled for. It goes into the
+/// cache like any other, from which it can be mapped in place of being copied.
+#[allow(unsafe_code)]
+fn precompiled(engine: &Engine, code: &Code) -> Option<Component> {
+    // SAFETY: wasmtime requires its own unaltered output, which the build put in this executable.
+    let loaded = unsafe { Component::deserialize(engine, code.precompiled?) };
+    loaded.inspect_err(|error| tracing::info!("compiling a built-in plugin: {error:#}")).ok()
+}
+
 #[allow(unsafe_code)]
 fn fetch(engine: &Engine, entry: &Path) -> Result<Component> {
     let file = os::fs::open_without_waiting(entry)?;
-    let metadata = file.metadata()?;
-    ensure!(metadata.is_file(), "it is not a file");
+    ensure!(file.metadata()?.is_file(), "it is not a file");
     // It is native code: whoever can write to it can run anything as this user.
-    os::fs::require_private(&metadata)?;
+    os::fs::require_private(&file)?;
 
     let (mut reader, mut crc) =
         (BufReader::with_capacity(64 << 10, file), crc32fast::Hasher::new());

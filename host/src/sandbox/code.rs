@@ -12,6 +12,7 @@ pub const MAX_CODE_BYTES: u64 = 128 << 20;
 pub struct Code {
     /// A component, even if the file is a module.
     pub(super) wasm: Cow<'static, [u8]>,
+    pub(super) precompiled: Option<&'static [u8]>,
     /// Of the file.
     pub sha256: String,
     /// Without the files that it carries.
@@ -28,8 +29,9 @@ pub(super) struct Sections {
 }
 
 impl Code {
-    pub fn embedded(wasm: &'static [u8], sha256: &str) -> Self {
+    pub fn embedded(wasm: &'static [u8], sha256: &str, precompiled: Option<&'static [u8]>) -> Self {
         Self {
+            precompiled,
             wasm: wasm.into(),
             sha256: sha256.into(),
             code_sha256: sha256.into(),
@@ -61,7 +63,14 @@ impl Code {
         if Parser::is_core_wasm(&wasm) {
             wasm = wasip1::to_component(&wasm)?;
         }
-        Ok(Self { wasm: wasm.into(), sha256, code_sha256, bundle: bundle.into(), sections })
+        Ok(Self {
+            wasm: wasm.into(),
+            sha256,
+            code_sha256,
+            bundle: bundle.into(),
+            sections,
+            precompiled: None,
+        })
     }
 
     pub fn size(&self) -> usize {

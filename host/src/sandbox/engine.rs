@@ -20,16 +20,15 @@ const WARM_SLOTS: u32 = 16;
 const SMALL_GUARD_BYTES: u64 = 64 << 10;
 const ROOM_TO_GROW_BYTES: u64 = 32 << 20;
 
-pub fn new(max_calls: u32) -> Result<Engine> {
-    let mut config = Config::new();
-    config.epoch_interruption(true);
-    // Guests' traps are unwound by wasmtime itself, and registering these tables slows loading.
-    config.native_unwind_info(false);
-    // Backtraces still have function names.
-    config.generate_address_map(false);
-    config.max_wasm_stack(1 << 20);
-    config.wasm_component_model_map(true).wasm_component_model_fixed_length_lists(true);
+/// Most since 2013. An older one compiles the plugins for itself.
+const X86_PROCESSOR: &str = "x86-64-v3";
 
+pub fn new(max_calls: u32) -> Result<Engine> {
+    let mut config = config(cfg!(windows));
+    // There a pool would not keep a slot's pages, or map a plugin's data into it.
+    if cfg!(windows) {
+        return Ok(Engine::new(&config)?);
+    }
     // Each call may be a script, with one call of its own running.
     let pooled = Engine::new(config.clone().allocation_strategy(pool(2 * max_calls)));
     Ok(pooled.or_else(|error| {
@@ -42,6 +41,33 @@ pub fn new(max_calls: u32) -> Result<Engine> {
             .memory_reservation_for_growth(ROOM_TO_GROW_BYTES);
         Engine::new(&config)
     })?)
+}
+
+/// Machine code for another system, as [`new`] would load it there.
+pub fn precompile(wasm: &[u8], target: &str) -> Result<Vec<u8>> {
+    let mut config = config(target.contains("windows"));
+    config.target(target)?;
+    if target.starts_with("x86_64") {
+        // SAFETY: this engine runs nothing, and one that loads the code checks the processor first.
+        #[allow(unsafe_code)]
+        unsafe {
+            config.cranelift_flag_enable(X86_PROCESSOR);
+        }
+    }
+    Ok(Engine::new(&config)?.precompile_component(wasm)?)
+}
+
+fn config(is_for_windows: bool) -> Config {
+    let mut config = Config::new();
+    config.epoch_interruption(true);
+    // Guests' traps are unwound by wasmtime itself, and registering these tables slows loading.
+    // Windows cannot do without them.
+    config.native_unwind_info(is_for_windows);
+    // Backtraces still have function names.
+    config.generate_address_map(false);
+    config.max_wasm_stack(1 << 20);
+    config.wasm_component_model_map(true).wasm_component_model_fixed_length_lists(true);
+    config
 }
 
 fn pool(calls: u32) -> PoolingAllocationConfig {

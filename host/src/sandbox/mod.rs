@@ -26,6 +26,7 @@ pub use about::About;
 pub use bindings::{Body, Content, Level, Media, Message, ResourceContents, Role};
 pub use cache::Cache;
 pub use code::{Code, MAX_CODE_BYTES};
+pub use engine::precompile;
 pub use error::{Error, ErrorKind};
 pub use limits::{Limits, MAX_REPLY_BYTES, MAX_WHOLE_BYTES};
 pub use program::{Answer, Definitions, Program, Request};

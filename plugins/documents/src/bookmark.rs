@@ -23,7 +23,7 @@ pub fn decode(path: &str, version: u32, cursor: &Option<String>) -> Result<Posit
     ensure!(
         marked == version,
         "{} has changed since this cursor was given: search again, or leave `cursor` out",
-        paths::one_line(path)
+        paths::shown(path)
     );
     Ok(Position { part, offset })
 }

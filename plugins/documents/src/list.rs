@@ -55,5 +55,5 @@ fn describe(Document { path, file }: &Document) -> String {
         bytes @ ..999_500 => format!("{} kB", (bytes + 500) / 1_000),
         bytes => format!("{:.1} MB", bytes as f64 / 1e6),
     };
-    format!("{} ({kind}, {size})", paths::one_line(path))
+    format!("{} ({kind}, {size})", paths::shown(path))
 }

@@ -19,7 +19,7 @@ pub fn hand_over(
         Selection::Pages(first, last) if first == last => first,
         _ => bail!("`image` shows one page: give only its number, as `pages`"),
     };
-    let name = paths::one_line(full_path);
+    let name = paths::shown(full_path);
     let (bytes, count) =
         extract::open_pdf(input).map_err(|error| anyhow!(error.message(full_path)))?;
     ensure!(page <= count, "{name} has no page {page}, only {count}");

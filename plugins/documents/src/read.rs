@@ -32,7 +32,7 @@ pub fn read_document(args: ReadDocument) -> Result<Content> {
     let selection = selection(&args)?;
     let (path, member, file) = locate(&args.path)?;
     let full_path = if member.is_empty() { path.clone() } else { format!("{path}#{member}") };
-    let name = paths::one_line(&full_path);
+    let name = paths::shown(&full_path);
     ensure!(file.kind != Kind::Directory, "{name} is a directory: use list_documents");
     let version = bookmark::version(&file);
     // A position means something only within the selection that gave it.

@@ -1,6 +1,6 @@
 //! A whole file's bytes, and what type they are.
 
-use enclos_sdk::paths::{self, one_line};
+use enclos_sdk::paths::{self, shown};
 use enclos_sdk::{Error, Result, anyhow, context, ensure, files};
 use enclos_text::{Binary, Charset};
 
@@ -26,7 +26,7 @@ pub fn read_whole(path: &str, limit: usize, limited_by: &str) -> Result<Vec<u8>>
         ensure!(
             size <= limit as u64,
             "{} is too large: {size} bytes, and {limited_by} {limit}",
-            one_line(path)
+            shown(path)
         );
         bytes.reserve_exact(size as usize - bytes.len());
         bytes.extend(&chunk.bytes);
@@ -101,5 +101,5 @@ pub fn not_text(path: &str, binary: Binary) -> Error {
     } else {
         "read_media_file gives its bytes"
     };
-    anyhow!("{} is {binary}, not a text file: {advice}", one_line(path))
+    anyhow!("{} is {binary}, not a text file: {advice}", shown(path))
 }

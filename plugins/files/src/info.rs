@@ -44,7 +44,7 @@ pub fn list_allowed_directories(args: ListAllowed) -> Result<String> {
             Err(error) if error.kind == ErrorKind::NotFound => " (missing)",
             Err(_) => " (cannot be read)",
         };
-        if !rows.push(&format!("{}{state}", paths::one_line(&mount.path)), index) {
+        if !rows.push(&format!("{}{state}", paths::shown(&mount.path)), index) {
             break;
         }
     }

@@ -67,7 +67,7 @@ fn list_files(given: Option<String>) -> Result<Page> {
 
 /// The mounts and the entries that start with what was typed. A directory ends with a slash.
 fn complete_path(_argument: &str, typed: &str) -> Result<Vec<String>> {
-    let mounts = context::mounts();
+    let (mounts, typed) = (context::mounts(), &*paths::from_system(typed));
     let mut values =
         Vec::from_iter(mounts.iter().map(|mount| format!("{}/", mount.path.trim_end_matches('/'))));
     values.retain(|mount| mount.starts_with(typed) && mount != typed);
@@ -81,5 +81,13 @@ fn complete_path(_argument: &str, typed: &str) -> Result<Vec<String>> {
         );
     }
     values.truncate(MAX_COMPLETIONS);
-    Ok(values)
+    Ok(values.iter().map(|value| as_in_uri(value)).collect())
+}
+
+fn as_in_uri(path: &str) -> String {
+    match paths::to_system(path) {
+        same if same == path => path.into(),
+        share if path.starts_with("/unc/") => share.replace('\\', "/"),
+        on_drive => format!("/{}", on_drive.replace('\\', "/")),
+    }
 }

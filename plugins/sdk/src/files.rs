@@ -3,7 +3,9 @@
 use crate::host::files as host;
 use std::io;
 
-pub use crate::bindings::enclos::plugin::files::{Chunk, Entry, ErrorKind, Info, Kind};
+pub use crate::bindings::enclos::plugin::files::{
+    Chunk, Entry, ErrorKind, Info, Kind, Order, SortedEntry,
+};
 
 /// Why a file operation failed. The message names the path and the cause.
 #[derive(Debug, Clone, PartialEq)]
@@ -87,6 +89,17 @@ pub fn remove_all(path: &str) -> Result<(), Error> {
 /// A directory's visible entries, in no particular order.
 pub fn list(path: &str) -> Result<Listing, Error> {
     Ok(Listing { source: Some(host::Listing::open(path)?), batch: Vec::new().into_iter() })
+}
+
+/// Up to `limit` of a directory's visible entries, from where `start` is or would be. Going through
+/// a large directory this way reads its names only once.
+pub fn list_sorted(
+    path: &str,
+    order: Order,
+    start: Option<&SortedEntry>,
+    limit: u32,
+) -> Result<Vec<SortedEntry>, Error> {
+    Ok(host::list_sorted(path, order, start, limit)?)
 }
 
 /// See [`list`].

@@ -75,7 +75,7 @@ struct ExportQuery {
 fn export_query(args: ExportQuery) -> Result<String> {
     let inputs = args.inputs.unwrap_or_default();
     let export = Export::begin(&args.path, args.overwrite.unwrap_or(false))?;
-    let mut answer = json!({ "path": export.path });
+    let mut answer = json!({ "path": enclos_sdk::paths::to_system(&export.path) });
     // Some models fill every optional argument, with an empty string if need be.
     let (assumed, (rows, changed)) = match args.database.filter(|name| !name.is_empty()) {
         Some(name) => {

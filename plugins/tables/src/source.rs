@@ -34,6 +34,7 @@ impl Source {
             splits.find(|(path, _)| WITH_PARTS.contains(&&*extension(path)) || path.ends_with('*'));
         let (typed, part) =
             split.map_or((typed, None), |(path, part)| (path, Some(part.to_owned())));
+        let typed = &*paths::from_system(typed);
 
         let matched = typed.find(['*', '?']).map(|wildcard| matching(typed, wildcard));
         // A file's own name may have a wildcard in it, and brackets that mean nothing.
@@ -50,8 +51,8 @@ impl Source {
         ensure!(
             info.kind != Kind::Directory,
             "{} is a directory; for its files, write {}",
-            cited(typed),
-            cited(&paths::join(typed, "*.csv"))
+            cited(&paths::to_system(typed)),
+            cited(&paths::to_system(&paths::join(typed, "*.csv")))
         );
         Ok(Self { files: vec![File { path, label: String::new() }], part, is_glob: false })
     }
@@ -66,8 +67,9 @@ impl Source {
 fn matching(typed: &str, wildcard: usize) -> Result<Vec<File>> {
     let (directory, rest) =
         typed.split_at(typed[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-    let pattern = Pattern::new(&String::from_iter(rest.nfc()))
-        .map_err(|error| anyhow!("{} is not a valid glob: {}", cited(typed), error.msg))?;
+    let pattern = Pattern::new(&String::from_iter(rest.nfc())).map_err(|error| {
+        anyhow!("{} is not a valid glob: {}", cited(&paths::to_system(typed)), error.msg)
+    })?;
     let walk = match directory {
         "" | "./" => Walk::mounts(),
         _ => Walk::new(&paths::locate(directory)?),
@@ -94,16 +96,16 @@ fn matching(typed: &str, wildcard: usize) -> Result<Vec<File>> {
             ensure!(
                 files.len() < MAX_FILES,
                 "{} matches more than {MAX_FILES} files",
-                cited(typed)
+                cited(&paths::to_system(typed))
             );
             let label = if has_one_root {
                 [directory, found.relative()].concat()
             } else {
                 found.path.clone()
             };
-            files.push(File { path: found.path, label });
+            files.push(File { path: found.path, label: paths::to_system(&label).into() });
         }
     }
-    ensure!(!files.is_empty(), "no file matches {}", cited(typed));
+    ensure!(!files.is_empty(), "no file matches {}", cited(&paths::to_system(typed)));
     Ok(files)
 }

@@ -75,7 +75,7 @@ impl<'a> Workspace<'a> {
                 &mentions,
                 &mut loader.progress,
             )
-            .with_context(|| format!("cannot use {}", paths::one_line(&label)))?;
+            .with_context(|| format!("cannot use {}", paths::shown(&label)))?;
             workspace.tables.push((label, columns));
         }
         for Input { name, database, query } in inputs {

@@ -4,11 +4,13 @@ use crate::catalog::{Item, Offer};
 use crate::cli::startup::{Confinement, Host};
 use crate::config::Source;
 use crate::mounts::{self, DEFAULT_HIDE, DEFAULT_PROTECT, Matches};
+use crate::os::paths::{to_guest, to_system};
 use crate::{database, sandbox};
 use anyhow::Result;
 use serde::Serialize;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -60,8 +62,8 @@ pub struct Reach<'a> {
     pub name: &'a str,
     pub plugin: &'a str,
     /// Paths, the writable ones included.
-    pub read: Vec<&'a str>,
-    pub write: Vec<&'a str>,
+    pub read: Vec<Cow<'a, str>>,
+    pub write: Vec<Cow<'a, str>>,
     pub databases: Vec<&'a str>,
     /// Of `history`, `ask`, `sample`, `store` and `tools`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -79,7 +81,7 @@ pub struct LeftOut<'a> {
 #[derive(Serialize)]
 pub struct Mount<'a> {
     pub name: &'a str,
-    pub path: &'a str,
+    pub path: Cow<'a, str>,
     pub writable: bool,
     pub extensions: &'a [String],
     pub default_rules: bool,
@@ -147,8 +149,11 @@ impl<'a> Reach<'a> {
         Self {
             name,
             plugin: &item.plugin.config.name,
-            read: places().map(|place| &*place.root).collect(),
-            write: places().filter(|place| place.writable).map(|place| &*place.root).collect(),
+            read: places().map(|place| to_system(&place.root)).collect(),
+            write: places()
+                .filter(|place| place.writable)
+                .map(|place| to_system(&place.root))
+                .collect(),
             databases: item.grant.databases.iter().map(|database| database.name()).collect(),
             also: [
                 ("history", item.grant.history.is_some()),
@@ -173,7 +178,7 @@ impl<'a> Mount<'a> {
         };
         Ok(Self {
             name: &spec.name,
-            path: &spec.path,
+            path: spec.system_path(),
             writable: spec.writable,
             extensions: &spec.extensions,
             default_rules: spec.has_default_rules,
@@ -188,18 +193,19 @@ impl<'a> Mount<'a> {
 fn breadth_warning(mount: &mounts::Spec) -> Option<String> {
     let path = Path::new(&mount.path);
     let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = home.map(|home| PathBuf::from(&*to_guest(&home.to_string_lossy())));
     let what = match path.parent().and_then(Path::to_str) {
         None => "the whole file system",
         _ if home.as_deref() == Some(path) => "your home folder",
         _ if home.is_some_and(|home| home.starts_with(path)) => {
             "a folder that holds your home folder"
         }
-        Some("/home" | "/Users") => "a home folder",
+        Some("/home" | "/Users" | "/c/Users") => "a home folder",
         Some(_) => return None,
     };
     Some(format!(
         "the mount {} is {what}, and the default rules cannot know every secret in it\n  help: mount only the folders that the job needs",
-        mount.path
+        mount.system_path()
     ))
 }
 

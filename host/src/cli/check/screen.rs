@@ -251,7 +251,9 @@ fn limits(limits: &Limits) -> String {
 fn landlock(screen: &mut Screen, report: &Report) {
     let landlock = report.landlock;
     if !landlock.in_force {
-        return screen.line(0, &format!("Landlock: not in force ({})", landlock.status));
+        screen.line(0, &format!("Landlock: not in force ({})", landlock.status));
+        return screen
+            .line(2, "so there is no second wall: only the sandbox and the rules confine a call");
     }
     screen
         .line(0, &format!("Landlock: in force ({}); the whole process can only", landlock.status));

@@ -1,5 +1,6 @@
 //! Each client's settings, with the quoting of their language.
 
+use crate::os::process::{SHELL, command_line};
 use anyhow::{Result, bail};
 use serde_json::{Map, Value, json};
 use std::time::Duration;
@@ -70,11 +71,13 @@ impl Client {
             (Self::Vscode, _) => settings("servers"),
             // Claude Code passes on its whole environment, and waits for hours on stdio.
             (Self::ClaudeCode, Transport::Stdio(launch)) => {
-                format!("claude mcp add {NAME} -- {}\n", shlex::try_join(launch.words())?)
+                command_line(
+                    ["claude", "mcp", "add", NAME, "--"].into_iter().chain(launch.words()),
+                )? + "\n"
             }
             (Self::ClaudeCode, Transport::Http { .. }) => {
                 let server = self.json(setup).to_string();
-                format!("claude mcp add-json {NAME} {}\n", shlex::try_quote(&server)?)
+                command_line(["claude", "mcp", "add-json", NAME, &server])? + "\n"
             }
             (Self::Codex, _) => codex(setup)?,
             (Self::Adk, _) => adk(setup),
@@ -87,7 +90,7 @@ impl Client {
             Self::ClaudeDesktop => {
                 "Merge this into claude_desktop_config.json, then restart Claude."
             }
-            Self::ClaudeCode => "Run this in the project's folder.",
+            Self::ClaudeCode => &format!("Run this in {SHELL}, in the project's folder."),
             Self::Cursor => "Merge this into .cursor/mcp.json, or ~/.cursor/mcp.json.",
             Self::Vscode => "Merge this into .vscode/mcp.json.",
             Self::Codex => "Add this to ~/.codex/config.toml.",

@@ -1,6 +1,7 @@
 //! Prints what a client needs to start this server with these grants, or to reach it over HTTP.
 
 mod arguments;
+mod executable;
 mod formats;
 
 use super::startup;
@@ -8,6 +9,7 @@ use crate::catalog::Plugin;
 use crate::config::{Config, Grants};
 use crate::database::Database;
 use crate::mcp::{self, http::TOKEN_VARIABLE};
+use crate::os::process::command_line;
 use crate::sandbox::{Cache, Sandbox};
 use anyhow::{Context, Result, ensure};
 use formats::{Client, Launch, Setup, Transport};
@@ -61,7 +63,7 @@ impl ClientConfig {
                     {
                         launch.arguments.extend(["--allow-host".into(), name.into()]);
                     }
-                    how_to_serve = Some(shlex::try_join(launch.words())?);
+                    how_to_serve = Some(command_line(launch.words())?);
                 }
                 self.remote(address, &config)?
             }
@@ -94,7 +96,7 @@ impl ClientConfig {
         arguments.extend(self.roots.then(|| "--roots".into()));
         let value = |name: &str| Some((name.into(), std::env::var(name).ok()?));
         Ok(Launch {
-            command: arguments::path(&std::env::current_exe()?)?,
+            command: arguments::path(&executable::lasting()?)?,
             arguments,
             variables: config.variables.clone(),
             environment: FOLDER_VARIABLES.into_iter().filter_map(value).collect(),

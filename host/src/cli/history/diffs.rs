@@ -3,6 +3,7 @@
 
 use crate::history::{Action, Body, Effect, Entry, Fingerprint, History, Node, take_below};
 use crate::os::fs::{self as os, Kind};
+use crate::os::paths::to_system;
 use crate::text::{self, one_line};
 use std::collections::BTreeMap;
 use std::io::{Read, Seek, SeekFrom};
@@ -56,7 +57,7 @@ pub fn of(history: &History, entry: &Entry, body: &Body, later: &[u64]) -> Strin
             }
         };
         let start = if from > 0 { format!(" (from byte {from})") } else { String::new() };
-        text += &format!("\n--- {0}{start}\n+++ {0}\n{diff}", one_line(path));
+        text += &format!("\n--- {0}{start}\n+++ {0}\n{diff}", one_line(&to_system(path)));
     }
     if let Some(more @ 1..) = files.len().checked_sub(MAX_FILES) {
         text += &format!("\nThe diffs of {more} more files are left out.\n");
@@ -71,7 +72,7 @@ fn new_contents(
     from: u64,
     later: &[u64],
 ) -> Option<Vec<u8>> {
-    let open = || os::open_without_waiting(path.as_ref()).ok();
+    let open = || os::open_without_waiting((*to_system(path)).as_ref()).ok();
     let if_unchanged = || {
         let mut file = open()?;
         Fingerprint::of(&file).ok().filter(|now| now.matches(new))?;

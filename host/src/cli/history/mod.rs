@@ -5,6 +5,7 @@ mod diffs;
 use super::{print, startup};
 use crate::config::{Config, Grants};
 use crate::history::{self, Body, Entry, History, Summary};
+use crate::os::paths::to_system;
 use crate::text::one_line;
 use anyhow::{Context, Result, bail, ensure};
 use std::collections::BTreeSet;
@@ -113,7 +114,7 @@ pub fn require_writable_mount(config: &Config) -> Result<()> {
         return Ok(());
     }
     let history = History::open(history::Spec::default(), Vec::new());
-    let folder = |entry: Entry| Some(one_line(entry.header.path.rsplit_once('/')?.0));
+    let folder = |entry: Entry| Some(one_line(&to_system(entry.header.path.rsplit_once('/')?.0)));
     let folders = Vec::from_iter(BTreeSet::from_iter(history.entries().take(5).filter_map(folder)));
     let latest = if folders.is_empty() {
         String::new()

@@ -41,7 +41,7 @@ pub fn confine(
     for mount in config.mounts.iter().filter(|mount| mount.missing.is_none()) {
         confinement.allow(
             if mount.writable { Right::Write } else { Right::Read },
-            [&mount.path],
+            [&*mount.system_path()],
             "mount",
         );
     }

@@ -13,7 +13,7 @@ use crate::database::{self, Database, store::Store};
 use crate::dispatch::Dispatcher;
 use crate::history::History;
 use crate::mounts::Mounts;
-use crate::os::process;
+use crate::os::{confine, process};
 use crate::sandbox::{Cache, Sandbox};
 use anyhow::{Context, Result};
 use confinement::OwnFolders;
@@ -104,7 +104,7 @@ fn open(config: Config, scratch: Option<&Path>) -> Result<Host> {
         scratch,
     };
     let confinement = confinement::confine(&config, &databases, own_folders);
-    if !confinement.in_force {
+    if !confinement.in_force && confine::EXISTS {
         tracing::info!("Landlock is not in force: {}", confinement.status);
     }
     Ok(Host {

@@ -4,6 +4,7 @@ use crate::config::{Config, Source};
 use crate::database::Database;
 use crate::history::History;
 use crate::mounts::Reserved;
+use crate::os::paths::BACK_DOORS;
 use crate::sandbox::Cache;
 use std::{path::PathBuf, sync::Arc};
 
@@ -14,8 +15,8 @@ pub fn reserve(config: &Config, databases: &[Arc<Database>]) -> Reserved {
         Source::BuiltIn(_) => None,
     });
     let databases = databases.iter().flat_map(|database| database.footprint().own_files);
-    // /proc shows this process's environment, arguments and memory.
-    let others = [Cache::locations(), History::locations(), vec!["/proc".into()]];
+    let others =
+        [Cache::locations(), History::locations(), BACK_DOORS.iter().map(PathBuf::from).collect()];
     for path in plugins
         .chain(config.disabled_plugins.clone())
         .chain(databases)

@@ -149,6 +149,7 @@ mod tests {
         Url::parse(text, "/base".as_ref())
     }
 
+    #[cfg(unix)]
     #[test]
     fn an_address_is_shown_without_its_password() {
         for (text, shown) in [

@@ -4,6 +4,7 @@ use super::error::with_causes;
 use super::options::{self, Pairs};
 use super::tls::{Mode, Roots, Settings};
 use crate::database::source::resolve_path;
+use crate::os::database::DEFAULT_SOCKET_FOLDERS;
 use anyhow::{Context, Result, anyhow, bail};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use std::fmt;
@@ -14,7 +15,6 @@ use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslNegotiation, TargetSessionAttrs};
 
 const DEFAULT_PORT: u16 = 5432;
-const DEFAULT_SOCKET_FOLDERS: [&str; 2] = ["/var/run/postgresql", "/tmp"];
 
 /// What drivers and hosts put in their URLs, and changes nothing here. Text always arrives as UTF-8,
 /// and every connection is fit for a pooler.
@@ -138,12 +138,17 @@ fn addresses(config: &Config, options: &Config) -> Vec<Address> {
             Host::Tcp(host) => {
                 Some(Address::Tcp { host: host.clone(), ip: ips.get(at).copied(), port })
             }
+            #[cfg(unix)]
             Host::Unix(folder) => Some(socket(folder, port)),
         }
     });
     let mut addresses: Vec<Address> = named.collect();
     if addresses.is_empty() {
-        addresses.extend(DEFAULT_SOCKET_FOLDERS.map(|folder| socket(folder.as_ref(), last_port)));
+        addresses
+            .extend(DEFAULT_SOCKET_FOLDERS.iter().map(|folder| socket(folder.as_ref(), last_port)));
+    }
+    if addresses.is_empty() {
+        addresses.push(Address::Tcp { host: "localhost".into(), ip: None, port: last_port });
     }
     addresses
 }
@@ -185,6 +190,7 @@ mod tests {
         }
     }
 
+    #[cfg(unix)]
     #[test]
     fn addresses_are_those_that_psql_would_try() {
         for (text, shown) in [
@@ -234,7 +240,7 @@ mod tests {
         }
         let url = parse("postgres://db?schema=Sales&connection_limit=5&sslkey=my.key").unwrap();
         assert_eq!((url.schema.as_deref(), url.max_connections), (Some("Sales"), Some(5)));
-        assert_eq!(url.tls.key, Some("/base/my.key".into()));
+        assert_eq!(url.tls.key, std::path::absolute("/base/my.key").ok());
     }
 
     #[test]

@@ -4,13 +4,14 @@ use super::error::Error;
 use super::wire::Options;
 use crate::database::workers::Confinement;
 use crate::os::confine::{Right, Rule};
-use crate::os::database::{FileId, file_id, is_write_locked};
+use crate::os::database::is_write_locked;
+use crate::os::fs::{FileId, Kind, Stat, Time};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags};
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 /// What SQLite reads for `random()` and for the `localtime` modifier.
 const SYSTEM_FILES: [&str; 3] = ["/dev/urandom", "/etc/localtime", "/usr/share/zoneinfo"];
@@ -47,23 +48,23 @@ impl Target {
 pub struct Stamp {
     file: FileId,
     size: u64,
-    modified: Option<SystemTime>,
+    modified: Time,
 }
 
 impl Stamp {
     pub fn of(target: &Target) -> Result<Self, Error> {
-        let file = target.path.metadata().map_err(|error| target.cannot_open(error))?;
-        if !file.is_file() {
+        let file = Stat::at(&target.path).map_err(|error| target.cannot_open(error.into()))?;
+        if file.kind != Kind::File {
             return Err(target.cannot_open(io::Error::other("it is not a file")));
         }
-        Ok(Self { file: file_id(&file), size: file.len(), modified: file.modified().ok() })
+        Ok(Self { file: file.id, size: file.size, modified: file.modified })
     }
 }
 
 pub struct Files {
     /// Never closed: closing any handle on the file drops all of the process's locks.
     database: File,
-    metadata: Metadata,
+    id: FileId,
 }
 
 impl Files {
@@ -79,7 +80,7 @@ impl Files {
         let open = || {
             let canonical = target.path.canonicalize()?;
             let database = File::open(&canonical)?;
-            io::Result::Ok((canonical, Self { metadata: database.metadata()?, database }))
+            io::Result::Ok((canonical, Self { id: Stat::of(&database)?.id, database }))
         };
         let (canonical, files) = open().map_err(|error| target.cannot_open(error))?;
         let mut holder = target.connect()?;
@@ -93,7 +94,7 @@ impl Files {
     }
 
     pub fn is_same_file(&self, stamp: &Stamp) -> bool {
-        stamp.file == file_id(&self.metadata)
+        stamp.file == self.id
     }
 
     pub fn has_waiting_writer(&self) -> bool {

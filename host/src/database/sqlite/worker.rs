@@ -10,7 +10,8 @@ use super::{describe, statement};
 use crate::database::schema::to_json;
 use crate::database::workers::Confinement;
 use crate::database::{self, Value};
-use crate::os::worker::{self, has_request_within};
+use crate::os::database::REPLACES_OPEN_FILES;
+use crate::os::worker::{self, Requests, has_request_within};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use std::fs::File;
@@ -23,8 +24,9 @@ use std::time::{Duration, Instant};
 pub const WORKER_COMMAND: &str = "__sqlite-worker";
 
 /// An open WAL database keeps its writer from removing the log or changing the journal mode, and a
-/// log that is left behind would be applied to a replacement file. So an idle worker lets go.
-const WAL_LINGER: Duration = Duration::from_millis(250);
+/// log that is left behind would be applied to a replacement file. So an idle worker lets go, as
+/// it does of any database where an open file cannot be replaced.
+const LINGER: Duration = Duration::from_millis(250);
 
 struct Worker {
     target: Target,
@@ -40,7 +42,8 @@ pub(in crate::database) fn run_worker(path: &Path, confinement: Confinement) -> 
     let mut worker = Worker { target, confinement, files: None, session: None };
     loop {
         let is_wal = worker.session.as_ref().is_some_and(Session::is_wal);
-        if !host.speaks_at_once() && is_wal && !has_request_within(WAL_LINGER) {
+        let is_in_the_way = is_wal || !REPLACES_OPEN_FILES;
+        if !host.speaks_at_once() && is_in_the_way && !has_request_within(LINGER) {
             worker.session = None;
         }
         let Request::Start { job, time } = host.receive()? else {
@@ -144,7 +147,7 @@ fn run(session: &Session, job: &Job, host: &mut Host) -> Result<Option<Reply>, E
 
 /// The worker's end of the pipes.
 pub struct Host {
-    requests: BufReader<File>,
+    requests: BufReader<Requests>,
     replies: Arc<Mutex<File>>,
     spinner: Spinner,
 }

@@ -5,6 +5,7 @@ use super::{Halt, plan::Plan};
 use crate::history::{Changed, Effect};
 use crate::mounts::{Access, error::Result};
 use crate::os::fs::{self as os, Kind, Stat};
+use crate::os::paths::to_system;
 use crate::text::{self, one_line};
 use sha2::{Digest, Sha256};
 use std::{collections::BTreeMap, fs::File};
@@ -142,7 +143,8 @@ impl Gate<'_> {
             message += &format!("\n\n{fence}diff\n{diff}{fence}");
         }
         let writable = self.view.places().iter().filter(|place| place.writable);
-        let places = Vec::from_iter(writable.map(|place| one_line(&place.root))).join(", ");
+        let places =
+            Vec::from_iter(writable.map(|place| one_line(&to_system(&place.root)))).join(", ");
         let afterwards = match self.access.changes.policy.history {
             Some(_) => "`enclos undo` can take it back",
             None => "The history is off, so it cannot be undone",

@@ -5,8 +5,8 @@ use super::{Halt, plan::Plan};
 use crate::history::{self, Fingerprint};
 use crate::mounts::error::Result;
 use crate::mounts::{Access, Error, stamps::COARSEST_TICK};
-use crate::os::fs::{FileId, Kind, Stat};
-use std::fs::{File, TryLockError};
+use crate::os::fs::{Claim, FileId, Kind, Stat};
+use std::fs::File;
 
 /// Bounds the host's memory. A call that reads more files is checked for the first ones.
 const MAX_SEEN_FILES: usize = 10_000;
@@ -22,7 +22,7 @@ pub struct Seen {
 /// Other servers wait for it before they replace, edit or remove the file.
 pub struct Lock {
     pub id: FileId,
-    _file: File,
+    _claim: Option<Claim>,
 }
 
 impl Access {
@@ -59,9 +59,7 @@ impl Gate<'_> {
         // On a share a lock may be mandatory, and would shut out this call's own writes.
         let needs_lock = found.judge.through.is_local
             && self.state.locks.iter().all(|lock| lock.id != planned.id);
-        if needs_lock && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(Error::Busy);
-        }
+        let _claim = if needs_lock { Some(Claim::take(&file)?.ok_or(Error::Busy)?) } else { None };
         let now = found.parent.stat(found.name()).map_err(|_| Error::Busy)?;
         if !now.is_same_version(&planned) || Stat::of(&file)?.id != planned.id {
             return Err(Error::Busy);
@@ -70,7 +68,7 @@ impl Gate<'_> {
         if !is_own && self.state.seen.get(&plan.path).is_some_and(|seen| !seen.is(&file, &now)) {
             return Err(self.conflict(&plan.path));
         }
-        let lock = Lock { id: now.id, _file: file };
+        let lock = Lock { id: now.id, _claim };
         if is_in_place && needs_lock {
             // The writes that follow are part of the same edit.
             self.state.locks.insert(0, lock);

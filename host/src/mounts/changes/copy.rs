@@ -6,6 +6,7 @@ use super::gate::{Change, Gate};
 use crate::mounts::error::Result;
 use crate::mounts::{Access, Denial, Error, paths};
 use crate::os::fs::{self as os, Kind, Stat};
+use crate::os::paths::to_system;
 use std::io::{self, Read};
 
 /// Between two pieces the copy notices a deadline or a cancellation.
@@ -49,7 +50,9 @@ impl Access {
                     [&source, &destination].map(|top| paths::join(top, &name));
                 if matches!(kind, Kind::File | Kind::Directory) {
                     let may_create = to.nearest.judge.may_create_below(&destination, kind);
-                    may_create.map_err(|error| Error::Other(format!("{destination}: {error}")))?;
+                    may_create.map_err(|error| {
+                        Error::Other(format!("{}: {error}", to_system(&destination)))
+                    })?;
                     items.push(Item { stat: self.view.stat(&source, false)?, source, destination });
                 } else {
                     left_out.push(source);

@@ -3,7 +3,7 @@
 use super::{Halt, Removal, StagedFile, State};
 use crate::mounts::error::Result;
 use crate::mounts::{Access, Error, View, file::OpenFile};
-use crate::os::fs::{Attributes, NewTime};
+use crate::os::fs::{self as os, Attributes, NewTime};
 use parking_lot::MutexGuard;
 use std::io::Read;
 use std::sync::atomic::Ordering::SeqCst;
@@ -108,7 +108,7 @@ impl Gate<'_> {
         let mut waiting_since = None;
         loop {
             match self.attempt(&mut change) {
-                Err(Error::Busy)
+                Err(Error::Busy | Error::Os(os::Error::IN_USE))
                     if waiting_since.get_or_insert_with(Instant::now).elapsed() < BUSY_TIMEOUT =>
                 {
                     std::thread::sleep(BUSY_PAUSE)

@@ -14,6 +14,9 @@ use std::io;
 pub const LEAVING: &str = "-leaving";
 pub const ARRIVING: &str = "-arriving";
 
+const SAME_NAME: &str =
+    "this file system takes both for the same name; move it to a third name, and from there";
+
 impl Gate<'_> {
     pub fn plan_move(&self, source: &str, destination: &str, overwrite: bool) -> Result<Plan> {
         let from = self.resolve(source, false)?;
@@ -28,6 +31,9 @@ impl Gate<'_> {
         if let Some(present) = to.stat {
             let is_same = present.id == from.existing()?.id;
             match (overwrite, kind == Kind::Directory, present.kind == Kind::Directory) {
+                (false, ..) if is_same && is_respelling(source, destination) => {
+                    return Err(Error::Other(SAME_NAME.into()));
+                }
                 (false, ..) => return Err(os::Error::EXISTS.into()),
                 // The system does nothing to two names of one file.
                 _ if is_same => return Ok(plan),
@@ -86,6 +92,10 @@ impl Gate<'_> {
     }
 }
 
+fn is_respelling(source: &str, destination: &str) -> bool {
+    source != destination && paths::fold(source) == paths::fold(destination)
+}
+
 /// Keeps links, attributes and times. Each end is a directory and a name in it.
 fn copy_exactly(items: &[Item], from: (&Directory, &str), to: (&Directory, &str)) -> Result<()> {
     let place = |(top, name): (&Directory, &str), item: &Item| -> Result<(Directory, String)> {
@@ -102,7 +112,7 @@ fn copy_exactly(items: &[Item], from: (&Directory, &str), to: (&Directory, &str)
             (Kind::File, _) => {
                 let mut copy = destination.create_file(&new, 0o600)?;
                 io::copy(&mut source.open_file(&old, true, false)?, &mut copy)?;
-                if items.len() == 1 {
+                if items.len() == 1 || !os::SYNCS_WHOLE_FILE_SYSTEMS {
                     copy.sync_all()?;
                 }
             }

@@ -8,6 +8,7 @@ use crate::mounts::file::OpenFile;
 use crate::mounts::resolve::{self, Resolved};
 use crate::mounts::{Access, Denial, Error, View, paths};
 use crate::os::fs::{self as os, Kind, NewTime};
+use crate::os::paths::{checked, to_guest};
 use std::io::{Seek, Write};
 
 /// What a removal may take.
@@ -186,6 +187,7 @@ pub struct Target<'a> {
 
 impl View {
     pub(super) fn target(&self, path: &str, with_parents: bool, kind: Kind) -> Result<Target<'_>> {
+        let path = &*to_guest(path);
         let name = paths::last_name(path);
         let error = match self.resolve(path, true) {
             Ok(found) => {
@@ -209,6 +211,7 @@ impl View {
     /// The real paths of the directories that `path` lacks, all judged, and the first of them.
     pub(super) fn missing_directories(&self, path: &str) -> Result<(Resolved<'_>, Vec<String>)> {
         resolve::check_length(path)?;
+        let path = checked(path)?;
         let path = path.trim_end_matches('/');
         let has_parents = |end: &usize| {
             !self.resolve(&path[..*end], true).is_err_and(|error| lacks_a_parent(&error))

@@ -5,9 +5,9 @@ use super::gate::Gate;
 use super::moves::{ARRIVING, LEAVING};
 use super::{ChangeSet, tree};
 use crate::history::{Action, Effect, Entry, History, Journal, Step};
-use crate::mounts::{Access, View, resolve::Resolved};
+use crate::mounts::{Access, View, paths, resolve::Resolved};
 use crate::os::fs::{Rename, Time};
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
 /// A write comes just after the mark that its call leaves on the entry.
 const MAX_WRITE_DELAY_MS: i64 = 250;
@@ -78,8 +78,7 @@ impl Gate<'_> {
             }
         }
         // A file whose folders were still to be made was staged in the nearest one that existed.
-        let ancestors =
-            step.paths().flat_map(|path| Path::new(path).ancestors().filter_map(Path::to_str));
+        let ancestors = step.paths().flat_map(paths::ancestors);
         for found in ancestors.filter_map(|path| self.view.resolve_plain(path.into()).ok()) {
             for name in [&name, &leaving, &arriving] {
                 let _ = tree::discard(&found.parent, name.as_ref());

@@ -6,6 +6,7 @@ use crate::history::{Action, Node, Step};
 use crate::mounts::error::Result;
 use crate::mounts::{Error, paths};
 use crate::os::fs::{self as os, Kind};
+use crate::os::paths::to_system;
 use std::fs::File;
 use std::io::{self, Take};
 
@@ -52,7 +53,8 @@ impl Gate<'_> {
             Action::SetTimes { .. } if force && is_gone(path) => Ok(()),
             Action::Write { before } if force && !self.has_same_start(path, before) => {
                 Err(Error::Other(format!(
-                    "{path} has been rewritten, and the history has only what followed its first {} bytes",
+                    "{} has been rewritten, and the history has only what followed its first {} bytes",
+                    to_system(path),
                     before.from
                 )))
             }
@@ -134,7 +136,10 @@ impl Gate<'_> {
             return self.restore_file(path, node, contents, false);
         }
         if present.is_none_or(|stat| stat.size < node.from) {
-            return Err(Error::Other(format!("the start of {path} was not saved, and is gone")));
+            return Err(Error::Other(format!(
+                "the start of {} was not saved, and is gone",
+                to_system(path)
+            )));
         }
         let (file, mut contents) =
             (self.open_for_writing(path)?, contents.map_err(|error| unsaved(path, &error))?);
@@ -164,5 +169,5 @@ impl Gate<'_> {
 }
 
 fn unsaved(path: &str, error: &io::Error) -> Error {
-    Error::Other(format!("the history cannot give back {path}: {error}"))
+    Error::Other(format!("the history cannot give back {}: {error}", to_system(path)))
 }

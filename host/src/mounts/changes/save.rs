@@ -6,6 +6,7 @@ use crate::history::{self, Action, Journal, Node, Original, Saved, Step};
 use crate::mounts::error::Result;
 use crate::mounts::{Access, Denial, Error, View};
 use crate::os::fs::{Attributes, Directory, Kind, Stat};
+use crate::os::paths::to_system;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
@@ -173,8 +174,9 @@ fn save_lost(
     if is_in_place && !has_bytes {
         return Ok(());
     }
-    let unreadable =
-        |error| Error::Other(format!("{path} cannot be read into the history: {error}"));
+    let unreadable = |error| {
+        Error::Other(format!("{} cannot be read into the history: {error}", to_system(path)))
+    };
     let file = match found.open() {
         Err(_) if !has_bytes => return Ok(()),
         opened => opened.map_err(unreadable)?,

@@ -10,6 +10,7 @@ use crate::mounts::error::Result;
 use crate::mounts::resolve::Resolved;
 use crate::mounts::{Access, Denial, Error, View, paths};
 use crate::os::fs::Kind;
+use crate::os::paths::to_system;
 
 impl View {
     /// The entries that lie wholly in this view's writable places, newest first.
@@ -44,14 +45,15 @@ impl View {
         })?;
         for (path, after) in written {
             if !self.resolve_plain(path.clone()).is_ok_and(|found| found.has(after)) {
-                return Err(Error::Other(format!("{path} has changed since")));
+                return Err(Error::Other(format!("{} has changed since", to_system(path))));
             }
         }
         let is_spoilt =
             |step: &&Step| step.action.before().is_some_and(|node| entry.was_written_to(node));
         body.steps.iter().find(is_spoilt).map_or(Ok(()), |Step { path, .. }| {
             Err(Error::Other(format!(
-                "a program that held {path} open has written to its saved contents since"
+                "a program that held {} open has written to its saved contents since",
+                to_system(path)
             )))
         })
     }
@@ -63,7 +65,7 @@ impl View {
         effect: &Effect,
         is_as_written: impl Fn(&Resolved) -> bool,
     ) -> Result<()> {
-        let changed = |path: &str, how| Err(Error::Other(format!("{path} {how}")));
+        let changed = |path: &str, how| Err(Error::Other(format!("{} {how}", to_system(path))));
         let find = |path: &String| {
             self.resolve_plain(path.clone()).ok().filter(|found| found.stat.is_some())
         };
@@ -138,7 +140,7 @@ impl Access {
                     .view
                     .judge_of(path)
                     .and_then(|judge| judge.may_change(path, step.action.kind()));
-                judged.map_err(|denial| fail(format!("{path}: {denial}")))?;
+                judged.map_err(|denial| fail(format!("{}: {denial}", to_system(path))))?;
             }
         }
         if !force {
@@ -189,7 +191,7 @@ impl Gate<'_> {
             let contents = step.action.before().map(|before| entry.contents(before).map(Some));
             let contents = contents.unwrap_or_else(|| Err(std::io::ErrorKind::NotFound.into()));
             self.revert(step, contents, force).map_err(|error| match error {
-                Error::Os(cause) => Error::Other(format!("{}: {cause}", step.path)),
+                Error::Os(cause) => Error::Other(format!("{}: {cause}", to_system(&step.path))),
                 other => other,
             })?;
             if matches!(&step.action, Action::Remove { before } if before.kind == Kind::Directory) {

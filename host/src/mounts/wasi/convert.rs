@@ -12,7 +12,13 @@ use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
 
 pub fn error_code(error: &Error, reading: bool) -> ErrorCode {
     match error {
-        // wasmtime-wasi makes `io` of these.
+        // wasmtime-wasi makes `io` of these, on one system or on all.
+        Error::Os(os::Error::NOT_A_DIRECTORY) => ErrorCode::NotDirectory,
+        Error::Os(os::Error::IS_A_DIRECTORY) => ErrorCode::IsDirectory,
+        Error::Os(os::Error::LINK_LOOP) => ErrorCode::Loop,
+        Error::Os(os::Error::NAME_TOO_LONG) => ErrorCode::NameTooLong,
+        Error::Os(os::Error::UNSUPPORTED) => ErrorCode::Unsupported,
+        Error::Os(os::Error::IN_USE) => ErrorCode::Busy,
         Error::Os(os::Error::OTHER_FILE_SYSTEM) => ErrorCode::CrossDevice,
         Error::Os(os::Error::READ_ONLY) => ErrorCode::ReadOnly,
         Error::Os(os::Error::OVER_QUOTA) => ErrorCode::Quota,

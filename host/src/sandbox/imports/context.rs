@@ -1,8 +1,10 @@
 //! `enclos:plugin/context`.
 
+use crate::os::paths::{to_guest, to_system};
 use crate::sandbox::bindings::context::{Host, Level, Mount};
 use crate::sandbox::{Event, state::State};
 use crate::text::one_line;
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 use wasmtime::Result;
 
@@ -30,7 +32,19 @@ impl Host for State {
 
     fn home(&mut self) -> Result<Option<String>> {
         let home = (!self.grant.view.places().is_empty()).then(dirs::home_dir).flatten();
-        Ok(home.and_then(|home| home.canonicalize().ok()?.into_os_string().into_string().ok()))
+        Ok(home.and_then(|home| Some(to_guest(home.canonicalize().ok()?.to_str()?).into())))
+    }
+
+    fn guest_path(&mut self, path: String) -> Result<String> {
+        Ok(to_guest(&path).into())
+    }
+
+    fn system_path(&mut self, path: String) -> Result<String> {
+        Ok(match to_system(&path) {
+            // A script's `os.path` and `pathlib` know only this slash.
+            Cow::Owned(own) if self.grant.limits.is_for_script => own.replace('\\', "/"),
+            shown => shown.into(),
+        })
     }
 
     fn settings(&mut self) -> Result<String> {

@@ -1,14 +1,18 @@
 //! `enclos:plugin/files`.
 
-use crate::mounts::{self, Access, Denial, Listing, Removal, StagedFile};
+use crate::mounts::{self, Access, Denial, Key, Listing, Removal, StagedFile};
 use crate::os::fs::{self as os, Stat, Time};
+use crate::os::paths::{to_guest, to_system};
 use crate::sandbox::bindings::files::{
-    Chunk, Entry, Error, ErrorKind, Host, HostListing, HostStagedFile, Info, Kind,
+    Chunk, Entry, Error, ErrorKind, Host, HostListing, HostStagedFile, Info, Kind, Order,
+    SortedEntry,
 };
 use crate::sandbox::state::State;
 use wasmtime::component::Resource;
 
 const ENTRIES_PER_BATCH: usize = 1024;
+/// Longer than any name. The host may keep it.
+const MAX_START_BYTES: usize = 4096;
 
 pub(super) type Attempt<T> = wasmtime::Result<Result<T, Error>>;
 
@@ -47,6 +51,10 @@ impl State {
     }
 }
 
+fn both(source: &str, destination: &str) -> String {
+    [source, destination].map(|path| to_system(&to_guest(path)).into_owned()).join(" to ")
+}
+
 fn kind(file_type: os::Kind) -> Kind {
     match file_type {
         os::Kind::File => Kind::File,
@@ -82,13 +90,40 @@ impl Host for State {
         Ok(read.map(|(bytes, size)| Chunk { bytes, size }))
     }
 
+    fn list_sorted(
+        &mut self,
+        path: String,
+        order: Order,
+        start: Option<SortedEntry>,
+        limit: u32,
+    ) -> Attempt<Vec<SortedEntry>> {
+        let order = match order {
+            Order::Bytes => mounts::Order::Bytes,
+            Order::Alphabetical => mounts::Order::Alphabetical,
+            Order::LargestFirst => mounts::Order::LargestFirst,
+        };
+        let entry = |(key, file_type): (Key, _)| SortedEntry {
+            size: key.size(),
+            name: key.name.into(),
+            kind: kind(file_type),
+        };
+        Ok(self.attempt("list", &path, |access| {
+            let start = start.map(|SortedEntry { mut name, size, .. }| {
+                name.truncate(name.floor_char_boundary(MAX_START_BYTES));
+                Key::new(order, name, |_| size)
+            });
+            let page = access.list_sorted(&path, order, start, limit as usize)?;
+            Ok(page.into_iter().map(entry).collect())
+        }))
+    }
+
     fn read_ahead(&mut self, paths: Vec<String>) -> wasmtime::Result<()> {
         self.access.announce(paths).map(tokio::task::spawn_blocking);
         Ok(())
     }
 
     fn move_(&mut self, source: String, destination: String) -> Attempt<()> {
-        Ok(self.attempt("move", &format!("{source} to {destination}"), |access| {
+        Ok(self.attempt("move", &both(&source, &destination), |access| {
             access.rename(&source, &destination, false)
         }))
     }
@@ -98,7 +133,7 @@ impl Host for State {
     }
 
     fn copy(&mut self, source: String, destination: String) -> Attempt<Vec<String>> {
-        Ok(self.attempt("copy", &format!("{source} to {destination}"), |access| {
+        Ok(self.attempt("copy", &both(&source, &destination), |access| {
             access.copy(&source, &destination)
         }))
     }

@@ -33,7 +33,7 @@ impl Error {
     }
 
     pub fn message(&self, path: &str) -> String {
-        let path = paths::one_line(path);
+        let path = paths::shown(path);
         match self {
             Self::Scanned => {
                 format!("{path} is scanned: its pages are images with no text. {LOOK}")

@@ -197,7 +197,7 @@ impl<'a> Pass<'a> {
     ) -> Result<Reached, Error> {
         let Document { path, file } = document;
         let done = self.report.searched + self.report.failed;
-        context::progress(done as f64, None, Some(&format!("Reading {}", paths::one_line(path))));
+        context::progress(done as f64, None, Some(&format!("Reading {}", paths::shown(path))));
         let stretch =
             Stretch { version: bookmark::version(file), start: pair(from), ..Stretch::default() };
         let setback = |why| Stretch {
@@ -207,7 +207,7 @@ impl<'a> Pass<'a> {
             ..stretch.clone()
         };
         let (crash, stall) =
-            (setback(format!("{} {CRASHED}", paths::one_line(path))), setback(too_slow(path)));
+            (setback(format!("{} {CRASHED}", paths::shown(path))), setback(too_slow(path)));
         let stamp = stamp.filter(|_| self.writer.is_some());
         stamp.inspect(|stamp| Writer::prepare_for_crash(path, *stamp, &crash));
 
@@ -315,5 +315,5 @@ impl<'a> Pass<'a> {
 }
 
 fn too_slow(path: &str) -> String {
-    format!("{} {}", paths::one_line(path), extract::TOO_SLOW)
+    format!("{} {}", paths::shown(path), extract::TOO_SLOW)
 }

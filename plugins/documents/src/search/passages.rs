@@ -52,7 +52,7 @@ impl<'a> Passages<'a> {
             };
             format!(
                 "{}, in part: {}{more}",
-                paths::one_line(self.path),
+                paths::shown(self.path),
                 paths::escape_controls(&first)
             )
         });

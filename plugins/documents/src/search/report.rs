@@ -92,7 +92,7 @@ impl Report {
 
 fn describe(query: &Query, rank: usize, hit: &Hit) -> String {
     let Hit { path, version, at, place, text, words } = hit;
-    let mut entry = format!("{rank}. {}", paths::one_line(path));
+    let mut entry = format!("{rank}. {}", paths::shown(path));
     if !place.is_empty() {
         entry += &format!(", {place}");
     }

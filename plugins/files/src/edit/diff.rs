@@ -15,7 +15,7 @@ const MAX_LINES: usize = 250_000;
 /// the `outcome` of the call, so that it is not taken for a failure.
 pub fn fenced(path: &str, old: &str, new: &str, outcome: &str) -> String {
     const CUT: &str = "[The diff is cut here; the edits are not.]";
-    let (path, rule) = (paths::one_line(path), "=".repeat(67));
+    let (path, rule) = (paths::shown(path), "=".repeat(67));
     let mut diff = format!("Index: {path}\n{rule}\n--- {path}\toriginal\n+++ {path}\tmodified\n");
     let notice = match write_hunks(&mut diff, old, new) {
         Some(()) => "",

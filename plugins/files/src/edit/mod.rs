@@ -58,7 +58,7 @@ pub fn edit_file(args: EditFile) -> Result<String> {
             .with_context(|| {
                 format!(
                     "{} is unchanged, because of edit {} of {}",
-                    paths::one_line(&path),
+                    paths::shown(&path),
                     index + 1,
                     args.edits.len()
                 )

@@ -8,7 +8,7 @@ pub use sizes::list_directory_with_sizes;
 pub use tree::directory_tree;
 
 use enclos_sdk::files::{self, Kind};
-use enclos_sdk::paths::{self, Walk, one_line};
+use enclos_sdk::paths::{self, Walk, one_line, shown};
 use enclos_sdk::{Result, arguments, ensure, tool};
 use enclos_text::{Rows, cursor};
 
@@ -38,7 +38,7 @@ pub fn list_directory(args: ListDirectory) -> Result<String> {
 
 pub fn locate_directory(typed: &str) -> Result<String> {
     let (path, info) = paths::locate_with(typed, files::stat)?;
-    ensure!(info.kind == Kind::Directory, "{} is not a directory", one_line(&path));
+    ensure!(info.kind == Kind::Directory, "{} is not a directory", shown(&path));
     Ok(path)
 }
 

@@ -1,14 +1,13 @@
 //! A listing with sizes and totals.
 
 use super::{label, locate_directory};
-use enclos_sdk::files::{self, Kind};
-use enclos_sdk::paths::{self, one_line};
+use enclos_sdk::files::{self, Kind, Order, SortedEntry};
+use enclos_sdk::paths::{self, one_line, shown};
 use enclos_sdk::{Result, arguments, ensure, tool};
 use enclos_text::{Budget, Clock, Rows, cursor};
-use std::collections::BinaryHeap;
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 const NAME_WIDTH: usize = 30;
+const MAX_BATCH: usize = 50_000;
 
 #[arguments]
 #[serde(rename_all = "camelCase")]
@@ -28,9 +27,6 @@ enum SortBy {
     Size,
 }
 
-/// What entries are sorted by: a rank for the size, the name without case or accents, the name.
-type Key = (u64, String, String);
-
 /// How many files and directories, and the files' combined size.
 type Totals = (u64, u64, u64);
 
@@ -40,61 +36,39 @@ pub fn list_directory_with_sizes(args: ListWithSizes) -> Result<String> {
     let root = locate_directory(&args.path)?;
     let by_size = args.sort_by == Some(SortBy::Size);
     let scope = ["list_directory_with_sizes", &root, if by_size { "size" } else { "name" }];
-    let key = |rank, name: String| (rank, if by_size { String::new() } else { plain(&name) }, name);
-    let resumed: Option<(u64, String, Totals)> = cursor::decode(&scope, &args.cursor)?;
     // The cursor carries the first page's totals, so that later pages need only their own sizes.
-    let known_totals = resumed.as_ref().map(|(.., totals)| *totals);
-    let from: Option<Key> = resumed.map(|(rank, name, _)| key(rank, name));
-    // A link may lead out of the mounts, so it is not followed.
-    let size_of = |name: &str| files::stat_link(&paths::join(&root, name)).map_or(0, |of| of.size);
-
-    // Only a page of entries is kept.
+    let (start, totals) = match cursor::decode::<(u64, String, Totals)>(&scope, &args.cursor)? {
+        Some((size, name, totals)) => (Some(SortedEntry { name, kind: Kind::Other, size }), totals),
+        None => (None, totals(&root)?),
+    };
+    let order = if by_size { Order::LargestFirst } else { Order::Alphabetical };
     let Budget { bytes, chars } = Budget::reply();
-    let mut first = BinaryHeap::new();
-    let (mut file_count, mut directory_count, mut total) = (0, 0, 0);
-    let mut clock = Clock::for_this_call();
-    for entry in files::list(&root)? {
-        ensure!(
-            !clock.is_short_after_entry(),
-            "{} has too many entries to size: use list_directory",
-            one_line(&root)
-        );
-        let entry = entry?;
-        let size = (by_size || known_totals.is_none()).then(|| size_of(&entry.name));
-        let is_directory = entry.kind == Kind::Directory;
-        if is_directory {
-            directory_count += 1;
-        } else {
-            file_count += 1;
-            total += size.unwrap_or(0);
-        }
-        let key = key(size.filter(|_| by_size).map_or(0, |size| u64::MAX - size), entry.name);
-        if from.as_ref().is_none_or(|from| key >= *from) {
-            first.push((key, is_directory, size));
-        }
-        if first.len() > bytes.min(chars) / NAME_WIDTH + 2 {
-            first.pop();
-        }
-    }
+    let limit = (bytes.min(chars) / NAME_WIDTH + 2).min(MAX_BATCH);
 
-    let mut rows = Rows::default();
-    for ((rank, _, name), is_directory, size) in first.into_sorted_vec() {
-        let (label, size) = match is_directory {
-            true => (label(Kind::Directory), String::new()),
-            false => {
-                let size = readable(size.unwrap_or_else(|| size_of(&name)));
-                (label(Kind::File), format!("{size:>10}"))
+    let (mut rows, mut start) = (Rows::default(), start);
+    while rows.stopped().is_none() {
+        let mut batch = files::list_sorted(&root, order, start.as_ref(), limit as u32 + 1)?;
+        start = batch.drain(batch.len().min(limit)..).next();
+        for SortedEntry { name, kind, size } in batch {
+            let shown_size = match kind {
+                Kind::Directory => String::new(),
+                _ => {
+                    format!("{:>10}", readable(if by_size { size } else { size_of(&root, &name) }))
+                }
+            };
+            let row = format!("{} {:NAME_WIDTH$} {shown_size}", label(kind), one_line(&name));
+            if !rows.push(&row, (size, name)) {
+                break;
             }
-        };
-        if !rows.push(&format!("{label} {:NAME_WIDTH$} {size}", one_line(&name)), (rank, name)) {
+        }
+        if start.is_none() {
             break;
         }
     }
-    let totals @ (file_count, directory_count, total) =
-        known_totals.unwrap_or((file_count, directory_count, total));
+    let (file_count, directory_count, total) = totals;
     let gap = if rows.is_empty() { "\n" } else { "\n\n" };
     Ok(rows.finish(|next| {
-        let notice = next.map(|(why, (rank, name))| why.notice(&scope, &(rank, name, totals)));
+        let notice = next.map(|(why, (size, name))| why.notice(&scope, &(size, name, totals)));
         format!(
             "{gap}Total: {file_count} files, {directory_count} directories\nCombined size: {}{}",
             readable(total),
@@ -103,8 +77,29 @@ pub fn list_directory_with_sizes(args: ListWithSizes) -> Result<String> {
     }))
 }
 
-fn plain(name: &str) -> String {
-    name.nfd().filter(|mark| !is_combining_mark(*mark)).flat_map(char::to_lowercase).collect()
+fn totals(root: &str) -> Result<Totals> {
+    let (mut file_count, mut directory_count, mut total) = (0, 0, 0);
+    let mut clock = Clock::for_this_call();
+    for entry in files::list(root)? {
+        ensure!(
+            !clock.is_short_after_entry(),
+            "{} has too many entries to size: use list_directory",
+            shown(root)
+        );
+        let entry = entry?;
+        if entry.kind == Kind::Directory {
+            directory_count += 1;
+        } else {
+            file_count += 1;
+            total += size_of(root, &entry.name);
+        }
+    }
+    Ok((file_count, directory_count, total))
+}
+
+/// A link may lead out of the mounts, so it is not followed.
+fn size_of(directory: &str, name: &str) -> u64 {
+    files::stat_link(&paths::join(directory, name)).map_or(0, |info| info.size)
 }
 
 fn readable(bytes: u64) -> String {

@@ -6,7 +6,7 @@ mod decode;
 
 use crate::contents::{mime_type, read_for_reply, read_whole};
 use crate::read::Page;
-use enclos_sdk::paths::{self, one_line};
+use enclos_sdk::paths::{self, shown};
 use enclos_sdk::{Content, Contents, Context, Result, arguments, bail, ensure, tool};
 use enclos_text::{Binary, Budget, TextFile};
 use imagesize::ImageSize;
@@ -31,7 +31,7 @@ pub fn read_media_file(args: ReadMediaFile) -> Result<Vec<Content>> {
     let mime_type = mime_type(&path, file.binary());
     Ok(match (mime_type.split('/').next(), file.binary()) {
         (Some("image"), Some(binary)) => picture(&path, binary)
-            .with_context(|| format!("{} cannot be shown as a picture", one_line(&path)))?,
+            .with_context(|| format!("{} cannot be shown as a picture", shown(&path)))?,
         (Some("image"), None) => {
             let heading = "[This file is text, so it cannot be shown as a picture. It reads:]\n";
             let page = Page::first(&mut file, Budget::document().after(heading))?;

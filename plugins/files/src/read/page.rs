@@ -1,7 +1,7 @@
 //! One reply's worth of a text file, and the cursor for the rest.
 
 use super::lines::{self, Skipped};
-use enclos_sdk::paths::one_line;
+use enclos_sdk::paths::shown;
 use enclos_sdk::{Result, bail, ensure, files};
 use enclos_text::{Budget, TextFile, cursor};
 
@@ -36,7 +36,7 @@ impl Position {
         ensure!(
             fingerprint(file, byte)? == before,
             "{} has changed since that `cursor`: read it again without one",
-            one_line(file.path())
+            shown(file.path())
         );
         Ok(Some(Self { byte, line, skip, take }))
     }
@@ -77,7 +77,7 @@ impl Page {
                 Skipped::PastEnd(lines) => {
                     bail!(
                         "`offset` is past the end: {} has {} lines",
-                        one_line(file.path()),
+                        shown(file.path()),
                         line - 1 + lines
                     )
                 }

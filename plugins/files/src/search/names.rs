@@ -4,7 +4,7 @@ use super::Unreadable;
 use crate::gitignore::{self, Filter};
 use crate::list::locate_directory;
 use crate::patterns::{Exclusions, Pattern};
-use enclos_sdk::paths::{Walk, one_line};
+use enclos_sdk::paths::{Walk, shown};
 use enclos_sdk::{Result, arguments, tool};
 use enclos_text::{Clock, Rows, Stop, Waypoint, cursor};
 
@@ -50,7 +50,7 @@ pub fn search_files(args: SearchFiles) -> Result<String> {
         } else if exclusions.exclude(&found) || ignored.excludes(&walk, &found) {
             walk.skip_contents();
         } else if pattern.matches(&found)
-            && rows.push(&one_line(&found.path), Waypoint::new(&root, &found.path))
+            && rows.push(&shown(&found.path), Waypoint::new(&root, &found.path))
         {
             ignored.note_shown(&walk, found);
         }

@@ -2,7 +2,7 @@
 
 use super::matcher::Query;
 use super::piece::{OVERLAP, Piece};
-use enclos_sdk::{arguments, data, files, paths::one_line};
+use enclos_sdk::{arguments, data, files, paths::shown};
 use enclos_text::{Clock, Rows, Stop, TextFile, Waypoint};
 use std::{collections::VecDeque, ops::Range};
 
@@ -53,8 +53,8 @@ impl Search<'_> {
         let count = self.scan(file, from)?;
         if count > 0 && self.rows.stopped().is_none() {
             let row = match self.output {
-                Output::Counts => format!("{}:{count}", one_line(file.path())),
-                _ => one_line(file.path()).into(),
+                Output::Counts => format!("{}:{count}", shown(file.path())),
+                _ => shown(file.path()).into(),
             };
             let _ = self.rows.push(&row, (Waypoint::new(self.root, file.path()), from));
         }
@@ -209,11 +209,8 @@ impl Scan<'_, '_> {
         }
         let follows = self.adjoins && number == self.place.shown + 1;
         let gap = self.search.context > 0 && !follows && !self.search.rows.is_empty();
-        let row = format!(
-            "{}{}{mark}{number}{mark}{text}",
-            if gap { "--\n" } else { "" },
-            one_line(path)
-        );
+        let row =
+            format!("{}{}{mark}{number}{mark}{text}", if gap { "--\n" } else { "" }, shown(path));
         let at = (Waypoint::new(self.search.root, path), self.place);
         self.search.rows.push(&row, at).then(|| (self.place.shown, self.adjoins) = (number, true))
     }

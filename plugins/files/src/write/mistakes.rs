@@ -1,7 +1,7 @@
 //! Writes that would succeed, and ruin a file.
 
 use crate::contents::extension;
-use enclos_sdk::paths::one_line;
+use enclos_sdk::paths::shown;
 use enclos_sdk::{Result, bail};
 use enclos_text::{TextFile, cursor};
 
@@ -24,7 +24,7 @@ const BINARY_FORMATS: [(&str, &str); 4] = [
 /// Fails if text would replace or join what is not text, or be saved under a name that promises
 /// another format.
 pub fn refuse_binary(path: &str, existing: Option<&TextFile>, content: &str) -> Result<()> {
-    let (name, extension) = (one_line(path), extension(path));
+    let (name, extension) = (shown(path), extension(path));
     let known = BINARY_FORMATS.iter().find(|(all, _)| all.split(' ').any(|one| one == extension));
     let instead = known.map(|(_, instead)| *instead);
     if let Some(binary) = existing.and_then(TextFile::binary) {

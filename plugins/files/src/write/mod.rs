@@ -7,7 +7,7 @@ mod mistakes;
 pub use mistakes::refuse_cut_page;
 
 use enclos_sdk::files::{self, ErrorKind, StagedFile};
-use enclos_sdk::paths::{self, one_line};
+use enclos_sdk::paths::{self, one_line, shown};
 use enclos_sdk::{Error, Result, anyhow, arguments, tool};
 use enclos_text::{Budget, TextFile};
 
@@ -77,10 +77,10 @@ pub fn copy_file(args: FromTo) -> Result<String> {
     let destination = paths::locate_for_writing(&args.destination)?;
     let left_out = files::copy(&source, &destination)
         .map_err(|error| in_missing_directory(error, &destination))?;
-    let mut text = format!("copied {} to {}", one_line(&source), one_line(&destination));
+    let mut text = format!("copied {} to {}", shown(&source), shown(&destination));
     if !left_out.is_empty() {
         text += &format!("\nLeft out, being links or special files: {}", left_out.len());
-        text.extend(left_out.iter().take(MAX_NAMED).map(|path| format!("\n  {}", one_line(path))));
+        text.extend(left_out.iter().take(MAX_NAMED).map(|path| format!("\n  {}", shown(path))));
         text += if left_out.len() > MAX_NAMED { "\n  and more" } else { "" };
     }
     Ok(success(text))
@@ -108,7 +108,7 @@ pub fn delete_file(args: DeleteFile) -> Result<String> {
             false => error.into(),
         });
     }
-    Ok(success(format!("deleted {}", one_line(&path))))
+    Ok(success(format!("deleted {}", shown(&path))))
 }
 
 fn success(what: String) -> String {
@@ -121,7 +121,7 @@ pub fn require_existing(typed: &str, stat: Result<files::Info, files::Error>) ->
         Ok(_) => Ok(()),
         Err(error) if error.kind == ErrorKind::NotFound => {
             let other = paths::locate(typed)?;
-            let other = one_line(&other);
+            let other = shown(&other);
             Err(anyhow!("{error}. Nothing was changed. If you mean {other}, give that path"))
         }
         Err(error) => Err(error.into()),
@@ -132,7 +132,7 @@ fn in_missing_directory(error: files::Error, path: &str) -> Error {
     let directory = paths::parent(path);
     let is_missing = |error: &files::Error| error.kind == ErrorKind::NotFound;
     if is_missing(&error) && files::stat(directory).is_err_and(|error| is_missing(&error)) {
-        let directory = one_line(directory);
+        let directory = shown(directory);
         return anyhow!("the directory {directory} does not exist: make it with create_directory");
     }
     error.into()

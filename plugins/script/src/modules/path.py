@@ -6,7 +6,7 @@ sep = "/"
 
 
 def isabs(path: str | Path) -> bool:
-    return str(path).startswith("/")
+    return str(path).startswith("/") or str(path)[1:3] == ":/"
 
 
 def join(first: str | Path, *others: str | Path) -> str:
@@ -50,7 +50,7 @@ def _names(path: str | Path) -> list[str]:
 
 
 def normpath(path: str | Path) -> str:
-    return ("/" if isabs(path) else "") + "/".join(_names(path)) or "."
+    return ("/" if str(path).startswith("/") else "") + "/".join(_names(path)) or "."
 
 
 def relpath(path: str | Path, start: str | Path = ".") -> str:

@@ -7,12 +7,14 @@ mod escaping;
 mod reading;
 mod spelling;
 mod syntax;
+mod system;
 mod walk;
 mod writing;
 
 pub use escaping::{escape_controls, one_line};
 pub use reading::{locate, locate_with};
 pub use syntax::{file_name, file_uri, join, parent, relative_to};
+pub use system::{from_system, shown, to_system};
 pub use walk::{Found, Walk};
 pub use writing::{locate_for_moving, locate_for_writing};
 
@@ -23,7 +25,7 @@ const MAX_CHOICES: usize = 10;
 fn choices(paths: &[String]) -> String {
     let mut lines = String::new();
     for path in paths.iter().take(MAX_CHOICES) {
-        lines += &format!("\n  {}", one_line(path));
+        lines += &format!("\n  {}", shown(path));
         // The URI spells out what cannot be told apart by eye.
         if spelling::fold(path) != *path {
             lines += &format!(" (exactly: {})", file_uri(path));

@@ -99,7 +99,7 @@ fn look_further(typed: &str, path: &str, error: files::Error) -> Result<String> 
 
 /// Looks through the mounts for a bare name, or else for names to offer.
 fn search(typed: &str, path: &str, mut message: String) -> Result<String> {
-    let bare = !typed.contains('/');
+    let bare = !super::from_system(typed).contains('/');
     let name = file_name(path);
     let folded = fold(name);
     let (mut same, mut near) = (Vec::new(), NearNames::to(name));

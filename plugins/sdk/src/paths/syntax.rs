@@ -1,5 +1,6 @@
 //! Paths as text. Nothing here touches a file.
 
+use super::{from_system, to_system};
 use crate::{Context, Result, context, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
@@ -8,7 +9,13 @@ const ESCAPED: &AsciiSet =
 
 /// The `file://` URI of an absolute path.
 pub fn file_uri(path: &str) -> String {
-    format!("file://{}", utf8_percent_encode(path, ESCAPED))
+    let system = to_system(path);
+    match system.split_once(':').filter(|_| system != path && !path.starts_with("/unc/")) {
+        Some((drive, _)) => format!("file:///{drive}:{}", utf8_percent_encode(&path[2..], ESCAPED)),
+        // A share's own two slashes follow those of the URI.
+        None if system != path => format!("file:///{}", utf8_percent_encode(&path[4..], ESCAPED)),
+        None => format!("file://{}", utf8_percent_encode(path, ESCAPED)),
+    }
 }
 
 /// `relative` inside `directory`.
@@ -51,14 +58,13 @@ pub fn relative_to<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
 pub(super) fn expand(typed: &str) -> Result<String> {
     ensure!(!typed.is_empty(), "the path is empty");
     ensure!(!typed.contains('\0'), "the path {typed:?} holds a NUL character");
-    if let Some(rest) = relative_to(typed, "~") {
-        let home = context::home().context("`~` is not known here: give an absolute path")?;
-        return Ok(tidy(&join(&home, rest)));
+    if typed.get(.."file:/".len()).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:/")) {
+        return Ok(tidy(&from_system(&uri_path(typed)?)));
     }
-    match typed.split_at_checked("file:/".len()) {
-        Some((scheme, _)) if scheme.eq_ignore_ascii_case("file:/") => Ok(tidy(&uri_path(typed)?)),
-        _ => Ok(tidy(typed)),
-    }
+    let path = from_system(typed);
+    let Some(rest) = relative_to(&path, "~") else { return Ok(tidy(&path)) };
+    let home = context::home().context("`~` is not known here: give an absolute path")?;
+    Ok(tidy(&join(&home, rest)))
 }
 
 fn uri_path(uri: &str) -> Result<String> {

@@ -2,10 +2,11 @@
 
 use super::syntax::{file_name, join, relative_to};
 use crate::context;
-use crate::files::{self, Entry, Error, Kind};
+use crate::files::{self, Error, Kind, Order, SortedEntry};
 
-/// How many names of one directory are held at once. A larger directory is listed again for more.
-const WINDOW: usize = if cfg!(test) { 3 } else { 50_000 };
+/// How many names of one directory are asked for at first, and at most. A page needs few.
+const FIRST_WINDOW: u32 = if cfg!(test) { 3 } else { 2048 };
+const MAX_WINDOW: u32 = 16 * FIRST_WINDOW;
 
 /// A file, directory or link that a [`Walk`] came to.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,9 +46,10 @@ pub struct Walk {
 
 struct Level {
     path: String,
-    entries: std::vec::IntoIter<Entry>,
+    entries: std::vec::IntoIter<SortedEntry>,
     /// The first name of the next window.
     more_from: Option<String>,
+    window: u32,
     marked: bool,
 }
 
@@ -109,22 +111,22 @@ impl Walk {
         self.entering = None;
     }
 
-    fn enter(&mut self, path: String, from: &str) -> Result<(), Error> {
-        let by_name = |a: &Entry, b: &Entry| a.name.cmp(&b.name);
-        let (mut entries, mut more_from, mut marked) = (Vec::new(), None::<String>, false);
-        for entry in files::list(&path)? {
-            let entry = entry?;
-            marked |= self.marker == Some(&entry.name);
-            if *entry.name >= *from && more_from.as_ref().is_none_or(|end| entry.name < *end) {
-                entries.push(entry);
+    fn enter(&mut self, path: String, from: &str, window: u32) -> Result<(), Error> {
+        let list = |from: &str, limit| {
+            let start = SortedEntry { name: from.into(), kind: Kind::Other, size: 0 };
+            files::list_sorted(&path, Order::Bytes, (!from.is_empty()).then_some(&start), limit)
+        };
+        let mut entries = list(from, window + 1)?;
+        let more_from =
+            entries.drain(entries.len().min(window as usize)..).next().map(|entry| entry.name);
+        let marked = match self.marker {
+            None => false,
+            Some(marker) if from.is_empty() && more_from.is_none() => {
+                entries.iter().any(|entry| entry.name == marker)
             }
-            if entries.len() == 2 * WINDOW {
-                entries.sort_unstable_by(by_name);
-                more_from = entries.drain(WINDOW..).next().map(|entry| entry.name);
-            }
-        }
-        entries.sort_unstable_by(by_name);
-        self.levels.push(Level { path, entries: entries.into_iter(), more_from, marked });
+            Some(marker) => list(marker, 1)?.iter().any(|entry| entry.name == marker),
+        };
+        self.levels.push(Level { path, entries: entries.into_iter(), more_from, window, marked });
         Ok(())
     }
 
@@ -133,7 +135,7 @@ impl Walk {
             let mut on_the_way = None;
             if let Some(path) = self.entering.take() {
                 let from = self.resume.pop().unwrap_or_default();
-                self.enter(path, &from).inspect_err(|_| self.resume.clear())?;
+                self.enter(path, &from, FIRST_WINDOW).inspect_err(|_| self.resume.clear())?;
                 on_the_way = (!self.resume.is_empty()).then_some(from);
             }
             let depth = self.levels.len();
@@ -143,10 +145,10 @@ impl Walk {
                 self.next_root += 1;
                 continue;
             };
-            let Some(Entry { name, kind }) = level.entries.next() else {
+            let Some(SortedEntry { name, kind, .. }) = level.entries.next() else {
                 self.resume.clear();
-                if let Some(Level { path, more_from: Some(from), .. }) = self.levels.pop() {
-                    self.enter(path, &from)?;
+                if let Some(Level { path, more_from: Some(from), window, .. }) = self.levels.pop() {
+                    self.enter(path, &from, MAX_WINDOW.min(2 * window))?;
                 }
                 continue;
             };

@@ -2,7 +2,7 @@
 
 use super::spelling::{look_alikes, look_alikes_in};
 use super::syntax::{expand, file_name, join, names, parent, relative_to};
-use super::{choices, one_line};
+use super::{choices, one_line, shown};
 use crate::context::Mount;
 use crate::{Result, bail, context, ensure};
 
@@ -98,7 +98,7 @@ fn refuse_twin(path: &str, except: Option<&str>) -> Result<()> {
             bail!(
                 "{} does not exist, but a name that looks the same does. \
                  Nothing was changed. Give that name, or a different one:{}",
-                one_line(ancestor),
+                shown(ancestor),
                 choices(&alike)
             );
         }

@@ -11,6 +11,14 @@ pub fn home() -> Option<String> {
     std::env::var("HOME").ok()
 }
 
+pub fn guest_path(path: &str) -> String {
+    path.into()
+}
+
+pub fn system_path(path: &str) -> String {
+    path.into()
+}
+
 pub fn settings() -> String {
     HOST.with_borrow(|host| host.settings.as_ref().map_or("{}".into(), ToString::to_string))
 }

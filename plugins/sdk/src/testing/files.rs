@@ -1,6 +1,6 @@
 //! The `files` interface, natively, on the real file system.
 
-use crate::files::{Chunk, Entry, ErrorKind, Info, Kind};
+use crate::files::{Chunk, Entry, ErrorKind, Info, Kind, Order, SortedEntry};
 use std::cell::{Cell, RefCell};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -126,6 +126,28 @@ pub fn remove(path: &str, recursive: bool) -> Result<(), Error> {
         true => fs::remove_dir(path),
         false => fs::remove_file(path),
     })
+}
+
+/// Only the server ignores accents.
+pub fn list_sorted(
+    path: &str,
+    order: Order,
+    start: Option<&SortedEntry>,
+    limit: u32,
+) -> Result<Vec<SortedEntry>, Error> {
+    let key = |SortedEntry { name, size, .. }: &SortedEntry| {
+        (u64::MAX - size, (order == Order::Alphabetical).then(|| name.to_lowercase()), name.clone())
+    };
+    let mut entries = Vec::new();
+    for Entry { name, kind } in Listing::open(path)?.next()? {
+        let is_sized = order == Order::LargestFirst;
+        let size = if is_sized { stat(&format!("{path}/{name}"), false)?.size } else { 0 };
+        entries.push(SortedEntry { name, kind, size });
+    }
+    entries.retain(|entry| Some(key(entry)) >= start.map(key));
+    entries.sort_by_cached_key(key);
+    entries.truncate(limit as usize);
+    Ok(entries)
 }
 
 pub struct Listing(Cell<Vec<Entry>>);

@@ -56,7 +56,7 @@ impl Export {
         ensure!(
             may_replace || files::stat_link(&path).is_err(),
             "{} exists; give another path, or `overwrite: true` to replace all of it",
-            paths::one_line(&path)
+            paths::shown(&path)
         );
         Ok(Self { path, format, file, may_replace })
     }

@@ -71,7 +71,7 @@ impl Loader {
             }
         }
         if state.stage != Stage::Done {
-            let (path, rows) = (paths::one_line(paths[state.file]), state.rows);
+            let (path, rows) = (paths::shown(paths[state.file]), state.rows);
             let pass = if state.stage == Stage::Storing { " of the second reading" } else { "" };
             let advice = match (lasts, self.progress.has_begun()) {
                 (true, true) => "Repeat the call: it goes on from there",
@@ -107,7 +107,7 @@ impl Kept {
 }
 
 fn cannot_read(path: &str) -> String {
-    format!("cannot read {}", paths::one_line(path))
+    format!("cannot read {}", paths::shown(path))
 }
 
 struct Load<'a> {

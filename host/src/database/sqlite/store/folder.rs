@@ -44,9 +44,7 @@ impl Folder {
     /// The cache's file, if it exists. It counts as used.
     pub fn find(&self, name: &CacheName) -> Option<PathBuf> {
         let path = self.file(name);
-        os::open_without_waiting(&path)
-            .and_then(|file| file.set_modified(SystemTime::now()))
-            .ok()?;
+        os::touch(&path).ok()?;
         Some(path)
     }
 
@@ -141,7 +139,7 @@ mod tests {
             let path = folder.create(&name(&days.to_string(), 0)).unwrap();
             fs::write(&path, [0; 100]).unwrap();
             let used = SystemTime::now() - Duration::from_secs(days * 24 * 3600);
-            fs::File::open(&path).unwrap().set_modified(used).unwrap();
+            fs::File::options().write(true).open(&path).unwrap().set_modified(used).unwrap();
             path
         });
         for (max_bytes, left) in

@@ -1,37 +1,14 @@
 //! What a file or a directory has besides its contents.
 
-use super::{Error, Result, Stat, Time};
+#[cfg(target_os = "macos")]
+use super::macos_acl;
+use crate::os::fs::{Attributes, Error, NewTime, Result, Stat, Time};
 use rustix::buffer::spare_capacity;
 use rustix::fs::{Gid, Mode, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT, Uid, XattrFlags};
-use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fs::File};
 
 /// Linux's limit, on one value and on the list of names.
 const MAX_EXTENDED_BYTES: usize = 64 << 10;
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Attributes {
-    pub mode: u32,
-    pub owner: (u32, u32),
-    pub accessed: Time,
-    pub modified: Time,
-    /// Access control lists are among these.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub extended: BTreeMap<String, Vec<u8>>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum NewTime {
-    Unchanged,
-    Now,
-    At(Time),
-}
-
-impl From<&Stat> for Attributes {
-    fn from(&Stat { mode, owner, accessed, modified, .. }: &Stat) -> Self {
-        Self { mode, owner, accessed, modified, extended: BTreeMap::new() }
-    }
-}
 
 impl Attributes {
     pub fn of(file: &File) -> Result<Self> {
@@ -43,11 +20,11 @@ impl Attributes {
         let (now, (user, group)) = (Self::of(file)?, self.owner);
         let mut results = Vec::new();
         for name in now.extended.keys().filter(|name| !self.extended.contains_key(*name)) {
-            results.push(rustix::fs::fremovexattr(file, name));
+            results.push(set_extended(file, name, None));
         }
         for (name, value) in &self.extended {
             if now.extended.get(name) != Some(value) {
-                results.push(rustix::fs::fsetxattr(file, name, value, XattrFlags::empty()));
+                results.push(set_extended(file, name, Some(value)));
             }
         }
         if now.owner != self.owner {
@@ -61,10 +38,6 @@ impl Attributes {
             results.push(rustix::fs::fchmod(file, Mode::from_raw_mode(mode as _)));
         }
         Ok(results.into_iter().collect::<rustix::io::Result<()>>()?)
-    }
-
-    pub fn times(&self) -> [NewTime; 2] {
-        [self.accessed, self.modified].map(NewTime::At)
     }
 }
 
@@ -82,7 +55,22 @@ fn extended(file: &File) -> Result<BTreeMap<String, Vec<u8>>> {
         value.shrink_to_fit();
         Ok((name.to_owned(), value))
     };
-    String::from_utf8_lossy(&names).split('\0').filter(is_kept).map(read).collect()
+    let names = String::from_utf8_lossy(&names);
+    let all = names.split('\0').filter(is_kept).map(read);
+    #[cfg(target_os = "macos")]
+    let all = all.chain(macos_acl::of(file).map(|acl| Ok((macos_acl::NAME.into(), acl))));
+    all.collect()
+}
+
+fn set_extended(file: &File, name: &str, value: Option<&[u8]>) -> rustix::io::Result<()> {
+    #[cfg(target_os = "macos")]
+    if name == macos_acl::NAME {
+        return macos_acl::set(file, value);
+    }
+    match value {
+        Some(value) => rustix::fs::fsetxattr(file, name, value, XattrFlags::empty()),
+        None => rustix::fs::fremovexattr(file, name),
+    }
 }
 
 /// The times are those of the last access and of the last modification.

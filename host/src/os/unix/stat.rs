@@ -1,46 +1,8 @@
 //! What the system says of a file.
 
-use super::Result;
+use crate::os::fs::{FileId, Kind, Result, Stat, Time};
 use rustix::fs::FileType;
-use serde::{Deserialize, Serialize};
-use std::time::{Duration, SystemTime};
 use std::{fs::File, path::Path};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    File,
-    Directory,
-    Symlink,
-    Fifo,
-    CharacterDevice,
-    BlockDevice,
-    Other,
-}
-
-/// Seconds since 1970, and nanoseconds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Time(pub i64, pub u32);
-
-/// The device and the inode.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FileId(pub u64, pub u64);
-
-#[derive(Debug, Clone, Copy)]
-pub struct Stat {
-    pub id: FileId,
-    pub kind: Kind,
-    pub size: u64,
-    pub links: u64,
-    /// The permission bits.
-    pub mode: u32,
-    /// The user and the group.
-    pub owner: (u32, u32),
-    pub accessed: Time,
-    pub modified: Time,
-    /// When its contents or attributes last changed. No program can set this.
-    pub changed: Time,
-}
 
 impl Stat {
     pub fn of(file: &File) -> Result<Self> {
@@ -57,11 +19,6 @@ impl Stat {
         const STICKY: u32 = 0o1000;
         let owners = [0, self.owner.0, folder.owner.0];
         folder.mode & STICKY != 0 && !owners.contains(&rustix::process::geteuid().as_raw())
-    }
-
-    /// Whether both show the same file with the same contents, as far as sizes and times can tell.
-    pub fn is_same_version(&self, other: &Self) -> bool {
-        (self.id, self.size, self.modified) == (other.id, other.size, other.modified)
     }
 }
 
@@ -93,23 +50,5 @@ impl From<FileType> for Kind {
             FileType::BlockDevice => Self::BlockDevice,
             FileType::Socket | FileType::Unknown => Self::Other,
         }
-    }
-}
-
-impl Time {
-    pub fn millis(self) -> i64 {
-        self.0.saturating_mul(1000).saturating_add(i64::from(self.1 / 1_000_000))
-    }
-
-    /// Whether it is less than `age` ago, or still to come.
-    pub fn is_within(self, age: Duration) -> bool {
-        self > Self::from(SystemTime::now() - age)
-    }
-}
-
-impl From<SystemTime> for Time {
-    fn from(time: SystemTime) -> Self {
-        let age = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        Self(age.as_secs() as i64, age.subsec_nanos())
     }
 }

@@ -1,12 +1,16 @@
 //! A handle on a directory. Each operation takes one name in it, and follows no link.
 
-use super::{Error, Kind, NewTime, Result, Stat, Time, attributes};
+use super::attributes;
+use crate::os::fs::{Error, Kind, NewTime, Rename, Result, Stat, Time};
 use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, RenameFlags};
 use rustix::io::Errno;
 use std::ffi::{OsStr, OsString};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::{fs::File, path::Path, sync::Arc};
+
+/// Whether [`Directory::sync`] can stand for a sync of every file.
+pub const SYNCS_WHOLE_FILE_SYSTEMS: bool = cfg!(target_os = "linux");
 
 const LIST: OFlags =
     OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
@@ -23,15 +27,6 @@ const CAREFULLY: OFlags =
 
 #[derive(Clone)]
 pub struct Directory(Arc<OwnedFd>);
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Rename {
-    Replace,
-    /// Fails if the new name exists.
-    New,
-    /// Swaps the two, or fails with `UNSUPPORTED`.
-    Exchange,
-}
 
 impl Directory {
     pub fn open(path: &str) -> Result<Self> {
@@ -117,6 +112,12 @@ impl Directory {
         Ok(rustix::fs::statat(&self.0, name.as_ref(), AtFlags::SYMLINK_NOFOLLOW)?.into())
     }
 
+    /// The name of the entry that `name` is another spelling of. Here only case and Unicode form can
+    /// differ, and the rules ignore both.
+    pub fn stored_name(&self, _: &str) -> Option<String> {
+        None
+    }
+
     /// `None` where the file system does not record it.
     #[cfg(target_os = "linux")]
     pub fn created(&self, name: &str) -> Option<Time> {
@@ -194,6 +195,7 @@ impl Directory {
             return Ok(rustix::fs::syncfs(&file).map(|()| true)?);
         }
         let _ = all_around;
+        // On macOS this is `F_FULLFSYNC`, which also empties the drive's own cache.
         match file.sync_all().map_err(Error::from) {
             Err(error) if !error.is_unsupported() => Err(error),
             _ => Ok(false),

@@ -1,11 +1,11 @@
-//! Open files, and the server's own files, which only its user may touch.
+//! Open files.
 
-use super::{Error, Result};
+use crate::os::fs::{Error, Result};
 use rustix::fs::OFlags;
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
-use std::path::Path;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::{path::Path, time::SystemTime};
 
 /// One read, into memory that need not be cleared first. It is empty only at the end of the file.
 pub fn read_at(file: &File, offset: u64, length: usize) -> Result<Vec<u8>> {
@@ -35,7 +35,7 @@ pub fn reserve_space(file: &File, offset: u64, length: u64) -> Result<()> {
     let reserved =
         rustix::fs::fallocate(file, rustix::fs::FallocateFlags::KEEP_SIZE, offset, length);
     #[cfg(not(target_os = "linux"))]
-    let reserved: rustix::io::Result<()> = Ok(drop((file, offset, length)));
+    let (reserved, _) = (rustix::io::Result::Ok(()), (file, offset, length));
     reserved.err().map(Error::from).filter(|error| error.is_out_of_space()).map_or(Ok(()), Err)
 }
 
@@ -44,26 +44,12 @@ pub fn open_without_waiting(path: &Path) -> io::Result<File> {
     File::options().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).open(path)
 }
 
-/// A file created with these is for its owner alone.
-pub fn private_options() -> OpenOptions {
-    let mut options = File::options();
-    options.mode(0o600);
-    options
+/// Marks a file as modified now.
+pub fn touch(path: &Path) -> io::Result<()> {
+    open_without_waiting(path)?.set_modified(SystemTime::now())
 }
 
-/// Creates a directory and its parents, or checks the one that is there.
-pub fn create_private_directory(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    require_private(&path.metadata()?)
-}
-
-/// Fails if another user could change it.
-pub fn require_private(metadata: &Metadata) -> io::Result<()> {
-    if metadata.uid() != rustix::process::geteuid().as_raw() {
-        return Err(io::Error::other("another user owns it"));
-    }
-    if metadata.mode() & 0o022 != 0 {
-        return Err(io::Error::other("other users may write to it"));
-    }
-    Ok(())
+/// Puts a directory's names on disk.
+pub fn sync_directory(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
 }

@@ -1,18 +1,15 @@
 //! What the database engines ask of the system.
 
 use rustix::process::{Flock, FlockOffsetType, FlockType, fcntl_getlk};
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-/// Differs between a file and one that has taken its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct FileId(u64, u64);
+/// Whether a program can replace or remove a database that a worker has open.
+pub const REPLACES_OPEN_FILES: bool = true;
 
-pub fn file_id(file: &Metadata) -> FileId {
-    FileId(file.dev(), file.ino())
-}
+/// Where PostgreSQL listens when an address names no host.
+pub const DEFAULT_SOCKET_FOLDERS: &[&str] = &["/var/run/postgresql", "/tmp"];
 
 /// Whether another process holds a write lock on that byte.
 pub fn is_write_locked(file: &File, byte: u64) -> bool {

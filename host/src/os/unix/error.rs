@@ -3,8 +3,6 @@
 use rustix::io::Errno;
 use std::{fmt, io};
 
-pub type Result<T> = std::result::Result<T, Error>;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Error(Errno);
 
@@ -23,6 +21,8 @@ impl Error {
     pub const OVER_QUOTA: Self = Self(Errno::DQUOT);
     /// Also what a mount point answers to being replaced.
     pub const BUSY: Self = Self(Errno::BUSY);
+    /// It may work when another program has closed the file.
+    pub const IN_USE: Self = Self(Errno::TXTBSY);
     pub const UNSUPPORTED: Self = Self(Errno::NOTSUP);
 
     pub fn is_out_of_space(self) -> bool {

@@ -29,7 +29,9 @@ pub fn survive_file_size_limit() -> io::Result<()> {
 /// The usual soft limit of 1,024 is less than the calls running at once may hold together.
 pub fn allow_many_descriptors() {
     let limit = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+    // macOS reports no maximum, and refuses more than this.
+    let current = limit.maximum.or(limit.current.max(Some(10_240)));
+    let _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
 }
 
 /// From now on, a write that would take any file past `bytes` is an error.
@@ -41,4 +43,11 @@ pub fn limit_file_size(bytes: u64) -> io::Result<()> {
     let limit = getrlimit(Resource::Fsize);
     let current = Some(limit.current.map_or(bytes, |current| current.min(bytes)));
     Ok(setrlimit(Resource::Fsize, Rlimit { current, ..limit })?)
+}
+
+pub const SHELL: &str = "a shell";
+
+/// A command line for that shell.
+pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> anyhow::Result<String> {
+    Ok(shlex::try_join(words)?)
 }

@@ -140,8 +140,10 @@ impl Worker {
     }
 }
 
+pub type Requests = File;
+
 /// In a worker: its requests and its replies, without the standard streams' buffers.
-pub fn streams() -> io::Result<(File, File)> {
+pub fn streams() -> io::Result<(Requests, File)> {
     let requests = io::stdin().as_fd().try_clone_to_owned()?;
     Ok((requests.into(), io::stdout().as_fd().try_clone_to_owned()?.into()))
 }

@@ -1,0 +1,5 @@
+//! What differs between systems.
+
+mod other_spellings;
+#[cfg(windows)]
+mod windows;
