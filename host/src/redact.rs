@@ -26,11 +26,13 @@ pub fn in_data(text: &str, is_path: bool) -> String {
 
 /// `://user:PASSWORD@host`. A password that was not percent-encoded can hold `@` and `/` too.
 fn loose_url_password(line: &str) -> Option<Range<usize>> {
-    // A URL that was taken for a path has lost one of its slashes.
-    let scheme_end = line
-        .match_indices(":/")
-        .map(|(at, _)| at)
-        .find(|at| line[..*at].ends_with(char::is_alphabetic))?;
+    // A URL that was taken for a path has lost one of its slashes. One letter is a drive.
+    let is_scheme_end = |at: &usize| {
+        line[at + 1..].starts_with(['/', '\\'])
+            && line[..*at].chars().rev().take(2).filter(|letter| letter.is_alphabetic()).count()
+                == 2
+    };
+    let scheme_end = line.match_indices(':').map(|(at, _)| at).find(is_scheme_end)?;
     let start = scheme_end + 1 + line[scheme_end + 1..].find(':')? + 1;
     let in_user = line[scheme_end..start].contains(char::is_whitespace);
     Some(start..start + line[start..].rfind('@')?).filter(|_| !in_user)

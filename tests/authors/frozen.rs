@@ -11,7 +11,7 @@ fn serve_fixture(scratch: &Scratch) -> Server {
     let database = scratch.sqlite("old.db", "create table notes (id integer primary key)");
     let mut command =
         enclos(&["serve", "--no-builtins", "--rw-plugin", FIXTURE, "--db", &database]);
-    command.args(["--rw", &scratch.mkdir("data")]).env("HOME", scratch.mkdir("home"));
+    command.args(["--rw", &scratch.mkdir("data")]).env(HOME, scratch.mkdir("home"));
     Server::launch(&mut command, Era::Handshake, json!({}))
 }
 
@@ -26,7 +26,7 @@ fn it_uses_the_context() {
     let scratch = Scratch::new();
     let mut server = serve_fixture(&scratch);
     let (reply, progress) = call_with_progress(&mut server, "context");
-    let root = &scratch.root;
+    let root = for_guest(&scratch.root);
     let expected = format!(
         "(\"{root}/data\", false)\nSome(\"{root}/home\")\n\"{{}}\"\n(50, 20000)\n(100000, 8388608)\ntrue"
     );
@@ -42,7 +42,7 @@ fn it_uses_files() {
         "(Kind::File, 5, 384, true)",
         "([101, 108, 108], 5)",
         "[(\"second\", Kind::File)]",
-        &format!("{:?}", scratch.path("data/a")),
+        &format!("{:?}", for_guest(&scratch.path("data/a"))),
         "Some(true)",
         "Some(\"hello\")",
     ];

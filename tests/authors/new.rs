@@ -14,7 +14,7 @@ fn tree(root: &str) -> BTreeMap<String, String> {
         if path.is_dir() {
             pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
         } else {
-            let name = path.strip_prefix(root).unwrap().display().to_string();
+            let name = path.strip_prefix(root).unwrap().display().to_string().replace('\\', "/");
             files.insert(name, fs::read_to_string(path).unwrap());
         }
     }

@@ -142,7 +142,10 @@ fn a_tool_gets_what_it_declares() {
     assert_eq!(server.call("head", json!({ "path": "note.txt" })).ok(), "first");
     assert_lacks(server.call("undeclared", json!({ "path": note })).error(), &["first"]);
 
-    assert_eq!(server.call("publish", json!({ "path": "a" })).ok(), scratch.path("out/a"));
+    assert_eq!(
+        server.call("publish", json!({ "path": "a" })).ok(),
+        for_guest(&scratch.path("out/a"))
+    );
     assert_has(server.call("publish", json!({ "path": "a" })).error(), &["exists"]);
     assert_eq!(
         (scratch.names("out"), scratch.text("out/a")),

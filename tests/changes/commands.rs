@@ -2,6 +2,7 @@
 
 use super::*;
 
+#[cfg(unix)]
 #[test]
 fn the_history_lists_newest_first_and_shows_any_entrys_diff() {
     let site = Site::new();
@@ -38,6 +39,7 @@ fn the_history_lists_newest_first_and_shows_any_entrys_diff() {
     assert_has(site.run(&["history", "9"]).refused(), &["no change 9"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn the_audit_log_reads_as_a_table_with_lines_of_every_release() {
     let site = Site::new();

@@ -71,7 +71,7 @@ fn questions_of_each_kind_are_answered_round_after_round_and_a_change_lands_once
                 None => json!({ "roots": [{ "uri": format!("file://{inside}") }, { "uri": outside }] }),
             });
         }
-        let first = json!([accept(json!({ "name": "Aline" })), said, [inside]]);
+        let first = json!([accept(json!({ "name": "Aline" })), said, [for_guest(&inside)]]);
         assert_eq!(exchange.reply().json(), json!([first, [{ "action": "decline" }], "appended"]));
         assert_eq!(scratch.text("mount/log"), "line\n", "{way:?}");
     }
@@ -122,7 +122,7 @@ fn a_question_needs_its_grant_and_a_client_that_can_answer() {
         let only_links = json!({ "elicitation": { "url": {} } });
         let mut client = start(way, &scratch, "sample = true", &[], only_links);
         let plan = json!(["abilities", { "ask": [{ "key": "where" }] }]);
-        let whole = json!([[false, false], [[scratch.path("mount")]]]);
+        let whole = json!([[false, false], [[for_guest(&scratch.path("mount"))]]]);
         assert_eq!(steps(&mut client, plan).reply().json(), whole);
         for (question, capability) in [(form("who", "Who?"), "elicitation"), (sample(), "sampling")]
         {

@@ -47,6 +47,7 @@ fn words(scratch: &Scratch, client: &str, args: &[&str]) -> Vec<String> {
     read_back(client, &Finished::of(&mut configure(scratch, client, args)).ok())
 }
 
+#[cfg(unix)]
 #[test]
 fn awkward_paths_survive_every_format() {
     let scratch = Scratch::new();
@@ -123,7 +124,10 @@ fn a_url_without_a_password_is_kept_and_its_files_made_absolute() {
     let scratch = Scratch::new();
     let url = "postgres://ann@localhost:5433/shop?sslmode=disable&sslrootcert=";
     let words = words(&scratch, "cursor", &["--db", &format!("{url}my%20ca.pem")]);
-    assert_eq!(words[3], format!("{url}{}", scratch.path("my%20ca.pem")));
+    assert_eq!(
+        words[3].replace("%3A", ":").replace("%5C", "/"),
+        format!("{url}{}", scratch.path("my%20ca.pem"))
+    );
 }
 
 #[test]
@@ -175,7 +179,7 @@ fn entry(scratch: &Scratch, client: &str, args: &[&str]) -> Value {
 fn roots_and_the_shells_own_folders_are_passed_on() {
     let scratch = Scratch::new();
     assert_eq!(words(&scratch, "cursor", &[".", "--roots"]).last().unwrap(), "--roots");
-    let cache = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
+    let cache = portable(concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
     for client in ["claude-desktop", "codex"] {
         assert_eq!(entry(&scratch, client, &[])["env"]["XDG_CACHE_HOME"], cache);
     }

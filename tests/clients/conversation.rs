@@ -132,7 +132,7 @@ impl Exchange {
 
     #[track_caller]
     pub fn message(&self) -> String {
-        self.question()["params"]["message"].as_str().unwrap().into()
+        with_portable_paths(self.question()["params"]["message"].as_str().unwrap())
     }
 
     /// Under 2026-07-28, the parameters that carry the answers.

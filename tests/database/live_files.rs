@@ -55,6 +55,7 @@ fn a_cut_result_leaves_no_lock() {
     assert_eq!(server.rows("select * from numbers"), json!([]));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_replaced_file_is_read_anew() {
     let scratch = Scratch::new();

@@ -24,7 +24,7 @@ fn a_wrong_path_stops_the_start_and_creates_nothing() {
 #[test]
 fn any_file_name_is_taken_literally() {
     let scratch = Scratch::new();
-    let path = scratch.sqlite("é 100%?mode#/2026 ventes.db", "CREATE TABLE t AS SELECT 1");
+    let path = scratch.sqlite(&legal("é 100%?mode#/2026 ventes.db"), "CREATE TABLE t AS SELECT 1");
     let mut command = enclos(&["call", "read_query", "query=select * from t"]);
     command.args(["database=db_2026_ventes", "--db", "env:SALES"]).env("SALES", path);
     assert_has(Finished::of(&mut command).ok(), &["[[1]]"]);

@@ -56,6 +56,7 @@ fn deleting_never_guesses_and_takes_a_link_not_its_target() {
     assert_eq!(scratch.names("out"), [""; 0]);
 }
 
+#[cfg(unix)]
 #[test]
 fn changes_are_listed_and_taken_back_from_the_newest() {
     let scratch = Scratch::new();

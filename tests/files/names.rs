@@ -15,8 +15,8 @@ fn every_form_of_path_reads_the_file() {
     let scratch = Scratch::new();
     let path = scratch.write("docs/deep/50% é#1.txt", "here");
     let mut command = enclos(&["serve", &scratch.path("docs")]);
-    let mut server = Server::launch(command.env("HOME", &scratch.root), Era::Handshake, json!({}));
-    let escaped = scratch.path("docs/deep/50%25%20%C3%A9%231.txt");
+    let mut server = Server::launch(command.env(HOME, &scratch.root), Era::Handshake, json!({}));
+    let escaped = in_uri(&scratch.path("docs/deep/50%25%20%C3%A9%231.txt"));
     for typed in [
         &path,
         "~/docs/deep/50% é#1.txt",
@@ -92,7 +92,7 @@ fn a_missing_file_offers_near_names() {
     scratch.write("unrelated.txt", "");
     let mut server = serve(&scratch, &[]);
     for typed in
-        ["reprot.md", "sub/report.md", "Report", "other/Report.md", &scratch.path("sub/Report.txt")]
+        ["reprot.md", "sub/repor.md", "Report", "other/Report.md", &scratch.path("sub/Report.txt")]
     {
         let error = read(&mut server, typed).error();
         assert_has(&error, &[typed, &report]);
@@ -156,7 +156,7 @@ fn the_target_of_a_write_is_never_guessed() {
         &[&deep],
     );
     let twin = server.call("write_file", json!({ "path": "résumé.md", "content": "new" })).error();
-    let uri = format!("file://{}", scratch.path("re%CC%81sume%CC%81.md"));
+    let uri = format!("file://{}", in_uri(&scratch.path("re%CC%81sume%CC%81.md")));
     assert_has(twin, &[DECOMPOSED, &uri]);
     assert_eq!(scratch.names(""), [DECOMPOSED, "sub"]);
 

@@ -248,7 +248,7 @@ fn media_is_typed_by_its_contents_and_refused_when_too_large() {
     let sound = json!({ "type": "audio", "mimeType": "audio/wav", "data": data });
     assert_eq!(read("really-wav.mp3").0["content"], json!([sound]));
     let other = &read("a b.bin").0["content"][0]["resource"];
-    assert_eq!(other["uri"], format!("file://{}", scratch.path("a%20b.bin")));
+    assert_eq!(other["uri"], format!("file://{}", in_uri(&scratch.path("a%20b.bin"))));
     assert_eq!(other["blob"], "AAE=");
     assert_has(read("large.bin").error(), &["too large"]);
 }

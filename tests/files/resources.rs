@@ -22,7 +22,7 @@ fn every_visible_file_is_listed_once_in_pages() {
     let scratch = Scratch::new();
     let paths = (0..450)
         .map(|index| scratch.write(&format!("{}/d{}/{index:03}.md", index / 300, index / 100), ""));
-    let expected = Vec::from_iter(paths.map(|path| json!(format!("file://{path}"))));
+    let expected = Vec::from_iter(paths.map(|path| json!(format!("file://{}", in_uri(&path)))));
     scratch.write("0/.env", "");
     for era in BOTH_ERAS {
         let mut server = Server::start_in(era, &[&scratch.path("0"), &scratch.path("1")]);
@@ -37,7 +37,7 @@ fn every_visible_file_is_listed_once_in_pages() {
 #[test]
 fn a_listed_uri_reads_as_text_or_bytes() {
     let scratch = Scratch::new();
-    scratch.write("50%25 é?#.md", saved(FRENCH, encoding_rs::WINDOWS_1252));
+    scratch.write(&legal("50%25 é?#.md"), saved(FRENCH, encoding_rs::WINDOWS_1252));
     scratch.write("a.png", PNG);
     let mut server = serve(&scratch, &[]);
     let uris = Vec::from_iter(
@@ -101,12 +101,10 @@ fn the_templates_path_is_completed() {
         let params = json!({ "ref": template, "argument": { "name": "path", "value": typed } });
         server.result("completion/complete", params)["completion"]["values"].take()
     };
-    assert_eq!(complete("/"), json!([scratch.path("")]));
-    assert_eq!(
-        complete(&scratch.path("not")),
-        json!([scratch.path("notes/"), scratch.path("notice.md")])
-    );
-    assert_eq!(complete(&scratch.path("notes/")), json!([scratch.path("notes/a.md")]));
+    let path = |name| in_uri(&scratch.path(name));
+    assert_eq!(complete("/"), json!([path("")]));
+    assert_eq!(complete(&path("not")), json!([path("notes/"), path("notice.md")]));
+    assert_eq!(complete(&path("notes/")), json!([path("notes/a.md")]));
 }
 
 #[test]

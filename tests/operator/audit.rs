@@ -24,7 +24,7 @@ fn each_call_is_one_line_with_its_outcome_and_denials() {
         "--deny-tools",
         "print",
     ]);
-    let arguments = json!({ "steps": [["read", ".env"], ["write", "line\nbreak", "x"]] });
+    let arguments = json!({ "steps": [["read", ".env"], ["write", legal("line\nbreak"), "x"]] });
     server.call("as_writer", arguments.clone()).ok();
     server.call("fail", json!({ "amount": 1 })).error();
     server.call("fail", json!({})).error();

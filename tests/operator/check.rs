@@ -91,7 +91,7 @@ fn check_shows_what_each_pattern_matches_and_warns_of_a_home_folder() {
         ],
     );
     assert_lacks(&screen, &["warning"]);
-    let report = Finished::of(enclos(&flags).arg("--json").env("HOME", &scratch.root)).ok();
+    let report = Finished::of(enclos(&flags).arg("--json").env(HOME, &scratch.root)).ok();
     let report: Value = serde_json::from_str(&report).unwrap();
     assert_eq!(report["mounts"][0]["matches"]["patterns"][0]["count"], 2);
     assert_has(report["warnings"][0].as_str().unwrap(), &["is your home folder"]);

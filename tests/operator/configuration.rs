@@ -17,7 +17,7 @@ fn project() -> Scratch {
 fn check(scratch: &Scratch, contents: impl AsRef<[u8]>, flags: &[&str]) -> Finished {
     scratch.write("enclos.toml", contents);
     let mut command = enclos(&["check", "--json", "--config", "../enclos.toml"]);
-    Finished::of(command.args(flags).current_dir(scratch.path("docs")).env("HOME", &scratch.root))
+    Finished::of(command.args(flags).current_dir(scratch.path("docs")).env(HOME, &scratch.root))
 }
 
 fn report(scratch: &Scratch, contents: impl AsRef<[u8]>, flags: &[&str]) -> Value {

@@ -80,7 +80,7 @@ fn many_mounts_are_listed_in_pages() {
     let scratch = Scratch::new();
     let mounts = Vec::from_iter((10..50).map(|number| scratch.mkdir(&format!("mount{number}"))));
     let mut pager = Pager::start(1000, &Vec::from_iter(mounts.iter().map(String::as_str)));
-    assert_eq!(pager.rows("list_allowed_directories", json!({}), "/"), mounts);
+    assert_eq!(pager.rows("list_allowed_directories", json!({}), &scratch.root[..1]), mounts);
 }
 
 #[test]

@@ -21,6 +21,7 @@ fn assert_escaped(pager: &mut Pager, (raw, escaped): (char, &str), tool: &str, a
     assert!(is_named, "{tool} {arguments}: {text:?}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_file_s_name_forges_no_row() {
     for odd in BREAKS {

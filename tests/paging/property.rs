@@ -40,12 +40,12 @@ fn tree(random: &mut Rng, scratch: &Scratch) -> Tree {
         let parent = [0, directories.len() - 1, random.usize(..directories.len())];
         let mut names = directories[parent[random.usize(..3)]].clone();
         if random.u8(..4) == 0 && names.len() < 8 {
-            names.push(format!("{}{number}", word(random, 8)));
+            names.push(format!("{}{number}", legal(&word(random, 8))));
             scratch.mkdir(&names.join("/"));
             directories.push(names.clone());
             tree.insert(names, None);
         } else {
-            names.push(format!("{}{number}.txt", word(random, 12)));
+            names.push(format!("{}{number}.txt", legal(&word(random, 12))));
             let text = text(random);
             scratch.write(&names.join("/"), &text);
             tree.insert(names, Some(text));

@@ -52,7 +52,7 @@ fn tools_take_and_show_windows_paths() {
         &[&format!("[[7,{}]]", json!(format!(r"{root}\d\1.csv")))],
     );
     let script = "code=import os\n[os.path.basename(p) for p in search_files(path='.', pattern='*.md').splitlines()]";
-    assert_has(call("run_script", &[script]), &["été.md\"]"]);
+    assert_has(call("run_script", &[script]), &["['été.md']"]);
     assert_has(call("delete_file", &[&format!("path={note}")]), &[&note]);
     assert_has(printed(&["history", "--rw", &root]), &[&format!("removed {note}")]);
     assert_has(printed(&["check", &root]), &[&root, "no second wall"]);

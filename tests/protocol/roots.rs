@@ -116,11 +116,14 @@ fn a_client_that_fails_to_give_its_roots_gets_no_files() {
 fn a_root_may_be_a_bare_path_but_not_a_relative_or_remote_one() {
     let scratch = Scratch::new();
     let mut server = start(Era::Stateless, &scratch, &["--roots"], with_roots());
-    let folder = scratch.mkdir("mount/100%25 #1?");
-    let file = scratch.write("mount/100%25 #1?/file", "text");
+    let folder = scratch.mkdir(&legal("mount/100%25 #1?"));
+    let file = scratch.write(&legal("mount/100%25 #1?/file"), "text");
     scratch.mkdir("mount/100%25 ");
-    let encoded =
-        folder.replace('%', "%25").replace(' ', "%20").replace('#', "%23").replace('?', "%3F");
+    let encoded = in_uri(&folder)
+        .replace('%', "%25")
+        .replace(' ', "%20")
+        .replace('#', "%23")
+        .replace('?', "%3F");
     for (uri, is_root) in [
         (folder.clone(), true),
         (format!("file://{encoded}"), true),

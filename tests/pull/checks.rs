@@ -17,7 +17,7 @@ fn signed(wasm: &[u8], signature: &str) -> Mock {
 #[test]
 fn the_printed_table_loads_the_file_pinned_and_with_no_grant() {
     let (scratch, mock) = (Scratch::new(), serving(manifest(PLUGIN), PLUGIN));
-    let table = pull(&scratch, &mock, &["--to", "it's \"a\\b\".wasm"]).ok();
+    let table = pull(&scratch, &mock, &["--to", &legal("it's \"a\\b\".wasm")]).ok();
     let blob = format!("/v2/team/shop/blobs/{}", digest(PLUGIN));
     let targets = Vec::from_iter(mock.requests().into_iter().map(|request| request.target));
     assert_eq!(targets, ["/v2/team/shop/manifests/1.0", &blob]);

@@ -52,7 +52,7 @@ fn they_can_be_read_and_listed_and_never_changed() {
 fn they_cannot_stand_in_for_a_mount() {
     let scratch = Scratch::new();
     let file = scratch.write("mount/file", "real");
-    let plugin = carrying(&scratch, &[[&file, "forged"]]);
+    let plugin = carrying(&scratch, &[[&for_guest(&file), "forged"]]);
     let steps = format!("steps={}", json!([["read", file]]));
     let mut call = enclos(&[
         "call",

@@ -37,6 +37,7 @@ fn a_mounted_home_folder_gives_away_no_login_and_no_way_to_run_code() {
     lifted.allows(&["write", "app/.github/workflows/ci.yml", "x"]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn rotated_logs_and_the_usual_cache_and_history_are_out_of_reach() {
     let scratch = Scratch::new();
@@ -57,7 +58,7 @@ fn rotated_logs_and_the_usual_cache_and_history_are_out_of_reach() {
         "--audit",
         &scratch.path("audit.jsonl"),
     ]);
-    let mut server = Server::launch(command.env("HOME", &scratch.root), Era::Handshake, json!({}));
+    let mut server = Server::launch(command.env(HOME, &scratch.root), Era::Handshake, json!({}));
     for name in names {
         server.denies(&["read", name], "hides this name");
         server.denies(&["write", name, "x"], "hides this name");
@@ -78,6 +79,7 @@ fn a_pattern_pasted_from_a_path_or_a_shell_binds() {
     server.allows(&["read", "app/[id]/page.ts"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn directories_are_made_under_a_mounted_root() {
     let scratch = Scratch::new();

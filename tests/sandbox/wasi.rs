@@ -8,7 +8,7 @@ fn tree() -> (Scratch, String, Server) {
     scratch.write("above/mount/sub/file", "inside");
     let mount = scratch.path("above/mount");
     let server = hazards(&["--rw", &mount]);
-    (scratch, mount, server)
+    (scratch, for_guest(&mount), server)
 }
 
 #[test]
@@ -72,6 +72,7 @@ fn preopens_come_in_the_operators_order() {
     let file = "version = 1\n[mounts.z]\npath = 'z'\nwrite = true\n[mounts.y]\npath = 'y'";
     let file = scratch.write("enclos.toml", file);
     let mut server = hazards(&["--config", &file, "--dir", &x, "--dir", &w, "--rw", &v]);
+    let [z, y, x, w, v] = [z, y, x, w, v].map(|mount| for_guest(&mount));
     assert_eq!(server.allows(&["raw"]), format!("{z} {y} {x} {w} {v} / /.enclos-tmp"));
 }
 
@@ -146,6 +147,7 @@ fn a_plugin_for_the_first_interface_finds_only_its_mounts() {
     let (plugin, mount) = (scratch.write("old.wasm", wasm), scratch.mkdir("mount"));
     let mut command = enclos(&["serve", "--no-builtins", "--rw-plugin", &plugin, "--rw", &mount]);
     let mut server = Server::launch(&mut command, Era::Handshake, json!({}));
+    let mount = for_guest(&mount);
     assert_eq!(server.allows(&["raw"]), mount);
     assert_eq!(server.allows(&["raw", "open", &mount, &mount]), "ok");
     assert_eq!(server.call("surroundings", json!({})).json()["environment"], json!([]));

@@ -12,9 +12,7 @@ pub use hazards::{hazards, hazards_command};
 pub use scratch::Scratch;
 pub use serde_json::{Value, json};
 pub use server::{BOTH_ERAS, Era, Reply, Server};
-pub use system::{
-    identity, last_change, make_paths_portable, mode_of, portable, set_mode, with_portable_paths,
-};
+pub use system::*;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};

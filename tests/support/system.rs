@@ -3,10 +3,34 @@
 use serde_json::Value;
 use std::{fs, path::Path};
 
+/// The variable that names the home folder.
+pub const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+
 /// Absolute, and with forward slashes, which Windows takes too.
 pub fn portable(path: impl AsRef<Path>) -> String {
     let path = std::path::absolute(path).unwrap();
     path.to_str().unwrap().trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A [`portable`] path as a plugin has it.
+pub fn for_guest(path: &str) -> String {
+    match path.split_once(':').filter(|_| cfg!(windows)) {
+        Some((drive, rest)) => format!("/{}{rest}", drive.to_lowercase()),
+        None => path.into(),
+    }
+}
+
+/// A [`portable`] path as it follows `file://`.
+pub fn in_uri(path: &str) -> String {
+    format!("/{}", path.trim_start_matches('/'))
+}
+
+/// `name` without what this system forbids in one.
+pub fn legal(name: &str) -> String {
+    name.replace(
+        |letter: char| cfg!(windows) && (letter < ' ' || r#"<>:"\|?*"#.contains(letter)),
+        "_",
+    )
 }
 
 /// Gives the Windows paths in `text` forward slashes, like those that a test has made.
@@ -14,7 +38,11 @@ pub fn portable(path: impl AsRef<Path>) -> String {
 pub fn with_portable_paths(text: &str) -> String {
     let mut rest = text;
     let mut portable = String::new();
-    while let Some(start) = rest.find(":\\").filter(|_| cfg!(windows)) {
+    let after_drive = |text: &str| {
+        let mut colons = text.match_indices(":\\").map(|(colon, _)| colon);
+        colons.find(|colon| text[..*colon].ends_with(|drive: char| drive.is_ascii_uppercase()))
+    };
+    while let Some(start) = cfg!(windows).then(|| after_drive(rest)).flatten() {
         let end = rest[start..].find(['\n', '"']).map_or(rest.len(), |length| start + length);
         // In JSON each is doubled.
         let slash = if rest[start..].starts_with(r":\\") { r"\\" } else { r"\" };

@@ -48,6 +48,7 @@ fn a_query_may_name_more_files_than_sqlite_attaches() {
     assert_eq!(desk.rows(&sql), json!([[105]]));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn names_that_sqlite_confuses_are_not_confused() {
     let mut desk = Desk::new();

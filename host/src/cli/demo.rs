@@ -132,7 +132,8 @@ async fn rename_in_one_call() -> Result<bool> {
         2 * INVOICES + 1
     ));
     RENAMING.lines().for_each(|line| print_indented(&format!("| {line}")));
-    let client = Client::start(on_site(folder.path(), &["serve"])?).await?;
+    // A virus scanner or an emulator can make 300 moves take longer than the default.
+    let client = Client::start(on_site(folder.path(), &["serve", "--timeout", "2m"])?).await?;
     let answer = client.call("run_script", &json!({ "code": RENAMING })).await?;
     print_indented(&answer.unwrap_or_else(|error| error));
     client.close().await?;

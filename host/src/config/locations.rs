@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 pub fn absolute(path: &Path, base: &Path) -> Result<PathBuf> {
     ensure!(!path.as_os_str().is_empty(), "a path cannot be empty");
     let path = match path.strip_prefix("~") {
-        Ok(rest) => dirs::home_dir().context("there is no home folder for `~`")?.join(rest),
+        Ok(rest) => std::env::home_dir().context("there is no home folder for `~`")?.join(rest),
         Err(_) => base.join(path),
     };
     Ok(std::path::absolute(path)?.components().collect())
@@ -114,7 +114,7 @@ pub fn database(name: Option<&str>, location: &str, base: &Path) -> Result<datab
 
 pub fn pattern(text: &str) -> Result<String> {
     let (negation, glob) = text.strip_prefix('!').map_or(("", text), |glob| ("!", glob));
-    let pattern = match (glob.strip_prefix("~/"), dirs::home_dir()) {
+    let pattern = match (glob.strip_prefix("~/"), std::env::home_dir()) {
         (Some(rest), Some(home)) => {
             format!("{negation}{}/{rest}", to_guest(&mounts::as_stored(&home).to_string_lossy()))
         }

@@ -119,7 +119,7 @@ fn connection_pairs(text: &str) -> Option<Vec<(String, String)>> {
 
 pub(super) fn resolve_path(text: &str, base: &Path) -> Result<PathBuf> {
     let path = match Path::new(text).strip_prefix("~") {
-        Ok(rest) => dirs::home_dir().context("there is no home folder for `~`")?.join(rest),
+        Ok(rest) => std::env::home_dir().context("there is no home folder for `~`")?.join(rest),
         Err(_) => base.join(text),
     };
     Ok(std::path::absolute(path)?)

@@ -27,6 +27,7 @@ impl Access {
         let path: String = to_system(&to_guest(path)).chars().take(MAX_QUOTED_CHARS).collect();
         let message = one_line(&format!("cannot {action} {path}: {error}"));
         match error {
+            Error::Os(cause) if cause.needs_words() => self.note(&message),
             Error::Os(_)
             | Error::Stopped
             | Error::Denied(Denial::Unlisted { exists: false, .. }) => {}

@@ -38,6 +38,9 @@ impl View {
         judge.may_see_parents(path).and_then(|()| judge.may_see(path, Kind::File)).ok()?;
         let (mount, relative) =
             (judge.through.directory().ok()?, paths::below(path, &judge.through.spec.path)?);
+        let (parents, relative) =
+            relative.rsplit_once('/').filter(|_| !os::OPENS_WHOLE_PATHS).unwrap_or(("", relative));
+        let mount = mount.enter(parents).ok()?;
 
         // Only a hint, since it follows links on the way. It keeps devices and FIFOs unopened.
         let hint = mount.stat(relative).ok()?;

@@ -37,7 +37,7 @@ fn unquoted(pattern: &str) -> &str {
 fn without_shell_syntax(pattern: &str) -> String {
     let bare = unquoted(pattern);
     let below_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| bare.strip_prefix(home));
-    match below_home.and_then(|rest| Some((dirs::home_dir()?, rest))) {
+    match below_home.and_then(|rest| Some((std::env::home_dir()?, rest))) {
         Some((home, rest)) => format!("{}/{rest}", to_guest(&home.to_string_lossy())),
         None => bare.into(),
     }

@@ -14,7 +14,7 @@ pub fn state() -> Vec<PathBuf> {
 fn candidates(variable: &str, on_linux: &str, elsewhere: fn() -> Option<PathBuf>) -> Vec<PathBuf> {
     let chosen = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
     let usual = if cfg!(target_os = "linux") {
-        dirs::home_dir().map(|home| home.join(on_linux))
+        std::env::home_dir().map(|home| home.join(on_linux))
     } else {
         elsewhere()
     };

@@ -1,7 +1,9 @@
 //! Files and directories, reached one name at a time and never through a link.
 
 pub use super::system::attributes::set_times;
-pub use super::system::directory::{Directory, Entries, SYNCS_WHOLE_FILE_SYSTEMS};
+pub use super::system::directory::{
+    Directory, Entries, OPENS_WHOLE_PATHS, SYNCS_WHOLE_FILE_SYSTEMS,
+};
 pub use super::system::error::Error;
 pub use super::system::file::{append, open_without_waiting, read_at, reserve_space};
 pub use super::system::file::{sync_directory, touch, write_at};
@@ -11,6 +13,9 @@ pub use super::system::private::{create_private_directory, private_options, requ
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
+
+/// Whether a file can be replaced or removed while SQLite or wasmtime has it open.
+pub const REPLACES_OPEN_FILES: bool = cfg!(unix);
 
 pub type Result<T> = std::result::Result<T, Error>;
 

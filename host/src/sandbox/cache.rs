@@ -103,7 +103,13 @@ fn fetch(engine: &Engine, entry: &Path) -> Result<Component> {
     ensure!(crc.finalize() == CRC_OF_INTACT, "it is damaged");
     // SAFETY: wasmtime requires its own unaltered output. Only this user can write the file or its
     // directory, no plugin can see either, the checksum holds, and entries are only ever replaced.
-    Ok(unsafe { Component::deserialize_file(engine, entry) }?)
+    Ok(unsafe {
+        match os::fs::REPLACES_OPEN_FILES {
+            true => Component::deserialize_file(engine, entry),
+            // Mapped, it could not be pruned.
+            false => Component::deserialize(engine, fs::read(entry)?),
+        }
+    }?)
 }
 
 fn store(directory: &Path, entry: &Path, component: &Component) -> Result<()> {

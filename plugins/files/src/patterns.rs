@@ -22,6 +22,7 @@ impl Pattern {
     }
 
     fn new(typed: &str, root: &str, any_case: bool) -> Result<Self> {
+        let typed = &*paths::from_system(typed);
         let text = typed.trim_end_matches('/');
         let anchored =
             paths::relative_to(text, root).or(text.strip_prefix("./")).or(text.strip_prefix('/'));
@@ -63,6 +64,7 @@ pub struct Exclusions(Vec<Pattern>);
 impl Exclusions {
     pub fn new(typed: &[String], root: &str) -> Result<Self> {
         let patterns = typed.iter().map(|typed| {
+            let typed = &*paths::from_system(typed);
             let anchored = typed.starts_with('/') || typed.starts_with("./");
             match !anchored && typed.trim_end_matches('/').contains('/') {
                 true => Pattern::new(&format!("**/{typed}"), root, false),

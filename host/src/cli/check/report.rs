@@ -192,7 +192,7 @@ impl<'a> Mount<'a> {
 /// No list of default rules can name all that such a folder holds.
 fn breadth_warning(mount: &mounts::Spec) -> Option<String> {
     let path = Path::new(&mount.path);
-    let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     let home = home.map(|home| PathBuf::from(&*to_guest(&home.to_string_lossy())));
     let what = match path.parent().and_then(Path::to_str) {
         None => "the whole file system",

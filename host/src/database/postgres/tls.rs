@@ -100,7 +100,7 @@ impl Settings {
 
     /// `None` if any certificate will do.
     fn trusted(&self) -> Result<Option<Trusted>> {
-        let usual = dirs::home_dir().map(|home| home.join(".postgresql/root.crt"));
+        let usual = std::env::home_dir().map(|home| home.join(".postgresql/root.crt"));
         let roots = self.roots.clone().or(usual.filter(|file| file.exists()).map(Roots::File));
         let certificates = match (self.mode(), roots) {
             (Mode::Disable, _) | (Mode::Allow | Mode::Prefer | Mode::Require, None) => {

@@ -10,7 +10,7 @@ use super::{describe, statement};
 use crate::database::schema::to_json;
 use crate::database::workers::Confinement;
 use crate::database::{self, Value};
-use crate::os::database::REPLACES_OPEN_FILES;
+use crate::os::fs::REPLACES_OPEN_FILES;
 use crate::os::worker::{self, Requests, has_request_within};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;

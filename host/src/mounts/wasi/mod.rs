@@ -96,7 +96,7 @@ impl Filesystem<'_> {
         operation: impl FnOnce(&Access, &mut Surroundings) -> Result<T, Error>,
     ) -> FsResult<T> {
         operation(self.access, self.surroundings).map_err(|error| {
-            if !matches!(error, Error::Os(_)) {
+            if !matches!(error, Error::Os(cause) if !cause.needs_words()) {
                 self.access.explain(action, path, &error);
             }
             convert::error_code(&error, action == READ).into()

@@ -2,6 +2,7 @@
 
 use super::{Filesystem, TEMPORARY_FOLDER};
 use crate::mounts::{Denial, Error, paths, resolve};
+use crate::os::paths::to_guest;
 use wasmtime_wasi::p2::FsResult;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
@@ -48,6 +49,14 @@ impl Filesystem<'_> {
             return match self.surroundings.layout {
                 Layout::MountsOnly => Ok(Target::Mounted(path.into())),
                 _ => Err(ErrorCode::NotPermitted.into()),
+            };
+        }
+        // To a guest's C library, `C:\a` is a relative path.
+        let path = &*to_guest(path);
+        if let Some(from_root) = path.strip_prefix('/') {
+            return match self.surroundings.layout {
+                Layout::MountsOnly => Ok(Target::Mounted(path.into())),
+                _ => self.route_from_parent("", from_root, path.into()),
             };
         }
         let joined = paths::join(directory.path(), path);

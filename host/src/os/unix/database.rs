@@ -5,9 +5,6 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-/// Whether a program can replace or remove a database that a worker has open.
-pub const REPLACES_OPEN_FILES: bool = true;
-
 /// Where PostgreSQL listens when an address names no host.
 pub const DEFAULT_SOCKET_FOLDERS: &[&str] = &["/var/run/postgresql", "/tmp"];
 

@@ -12,6 +12,9 @@ use std::{fs::File, path::Path, sync::Arc};
 /// Whether [`Directory::sync`] can stand for a sync of every file.
 pub const SYNCS_WHOLE_FILE_SYSTEMS: bool = cfg!(target_os = "linux");
 
+/// Whether [`Directory::open_path`] takes more than one name.
+pub const OPENS_WHOLE_PATHS: bool = cfg!(target_os = "linux");
+
 const LIST: OFlags =
     OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
 
@@ -52,8 +55,11 @@ impl Directory {
         Ok(Self(rustix::fs::openat(&self.0, name.as_ref(), flags, Mode::empty())?.into()))
     }
 
-    /// Opens a whole path for reading in one step, where the system can do so following no link.
+    /// Opens for reading in one step, following no link.
     pub fn open_path(&self, relative: &str) -> Option<File> {
+        if !OPENS_WHOLE_PATHS {
+            return self.open_file(relative, true, false).ok();
+        }
         self.open_beneath(relative, OFlags::RDONLY | CAREFULLY).ok().map(File::from)
     }
 

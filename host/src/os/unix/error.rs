@@ -25,6 +25,11 @@ impl Error {
     pub const IN_USE: Self = Self(Errno::TXTBSY);
     pub const UNSUPPORTED: Self = Self(Errno::NOTSUP);
 
+    /// Whether WASI's code for it would leave a model guessing.
+    pub fn needs_words(self) -> bool {
+        false
+    }
+
     pub fn is_out_of_space(self) -> bool {
         matches!(self.0, Errno::NOSPC | Errno::DQUOT | Errno::FBIG)
     }

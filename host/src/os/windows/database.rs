@@ -4,9 +4,6 @@ pub use super::locks::is_write_locked;
 
 use std::{io, path::Path};
 
-/// SQLite opens a file in a way that keeps it in place.
-pub const REPLACES_OPEN_FILES: bool = false;
-
 pub const DEFAULT_SOCKET_FOLDERS: &[&str] = &[];
 
 /// There is never one.

@@ -1,6 +1,6 @@
 //! A directory that cannot move. Each operation takes one name in it, and follows no link.
 //!
-//! Windows opens files by whole paths. So this holds open every directory from the mount down, in a
+//! Windows opens files by whole paths. So this holds open every directory below the mount, in a
 //! way that keeps them from being renamed or removed, and their path stays true.
 //!
 //! A name must be spelt as it is stored. Another case or an 8.3 name finds nothing here, so the
@@ -23,34 +23,23 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 
 pub const SYNCS_WHOLE_FILE_SYSTEMS: bool = false;
+pub const OPENS_WHOLE_PATHS: bool = false;
 
 #[derive(Clone)]
-pub struct Directory(Arc<Pinned>);
+pub struct Directory(Arc<Place>);
 
-struct Pinned {
+struct Place {
     /// It starts with `\\?\`.
     path: PathBuf,
-    _handle: File,
-    _parent: Option<Directory>,
+    /// Its handle and its parent. A mount has neither, so that its owner can still move it.
+    _pin: Option<(File, Directory)>,
 }
 
 impl Directory {
     pub fn open(path: &str) -> Result<Self> {
-        Self::pin(windows_paths::to_verbatim(path).ok_or(Error::INVALID)?.into(), None)
-    }
-
-    fn pin(path: PathBuf, _parent: Option<Self>) -> Result<Self> {
-        let mut options = handle::options(FILE_LIST_DIRECTORY);
-        let _handle = options.share_mode(FILE_SHARE_READ | FILE_SHARE_WRITE).open(&path)?;
-        match _handle.metadata()?.file_type().into() {
-            Kind::Directory => Ok(Self(Arc::new(Pinned { path, _handle, _parent }))),
-            // A mount may be a volume that is attached to a folder.
-            Kind::Symlink if _parent.is_none() => {
-                Ok(Self(Arc::new(Pinned { path, _handle, _parent })))
-            }
-            Kind::Symlink => Err(Error::LINK_LOOP),
-            _ => Err(Error::NOT_A_DIRECTORY),
-        }
+        let path = PathBuf::from(windows_paths::to_verbatim(path).ok_or(Error::INVALID)?);
+        path.read_dir()?;
+        Ok(Self(Arc::new(Place { path, _pin: None })))
     }
 
     /// The path of something new.
@@ -83,11 +72,17 @@ impl Directory {
         if name.as_ref() == "." {
             return Ok(self.clone());
         }
-        Self::pin(self.existing(name)?, Some(self.clone()))
+        let (path, mut options) = (self.existing(name)?, handle::options(FILE_LIST_DIRECTORY));
+        let pin = options.share_mode(FILE_SHARE_READ | FILE_SHARE_WRITE).open(&path)?;
+        match pin.metadata()?.file_type().into() {
+            Kind::Directory => Ok(Self(Arc::new(Place { path, _pin: Some((pin, self.clone())) }))),
+            Kind::Symlink => Err(Error::LINK_LOOP),
+            _ => Err(Error::NOT_A_DIRECTORY),
+        }
     }
 
-    pub fn open_path(&self, _: &str) -> Option<File> {
-        None
+    pub fn open_path(&self, name: &str) -> Option<File> {
+        self.open_file(name, true, false).ok()
     }
 
     pub fn open_file(&self, name: &str, read: bool, write: bool) -> Result<File> {
@@ -146,7 +141,8 @@ impl Directory {
 
     /// This also finds a file that another program holds open for itself.
     pub fn require_writable(&self, name: &str) -> Result<()> {
-        Ok(handle::options(GENERIC_WRITE).open(self.existing(name)?).map(drop)?)
+        let file = handle::options(GENERIC_WRITE).open(self.existing(name)?)?;
+        if file.metadata()?.permissions().readonly() { Err(Error::DENIED) } else { Ok(()) }
     }
 
     pub fn list(&self, name: impl AsRef<OsStr>) -> Result<Entries> {
@@ -185,6 +181,11 @@ impl Directory {
         let renamed = match how {
             _ if to.0.path.starts_with(&old) => return Err(Error::INVALID),
             Rename::Exchange => return Err(Error::UNSUPPORTED),
+            // Not every file system lets a directory take an empty one's place.
+            Rename::Replace if new.symlink_metadata().is_ok_and(|new| new.is_dir()) => {
+                fs::remove_dir(&new)?;
+                fs::rename(&old, &new).inspect_err(|_| drop(fs::create_dir(&new)))
+            }
             Rename::Replace => fs::rename(&old, &new),
             // SAFETY: both paths end with a NUL.
             Rename::New => {

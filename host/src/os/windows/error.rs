@@ -26,6 +26,11 @@ impl Error {
     pub(super) const ODD_NAME: Self = Self(ERROR_INVALID_NAME);
     pub(super) const TOO_LARGE: Self = Self(ERROR_FILE_TOO_LARGE);
 
+    /// Whether WASI's code for it would leave a model guessing.
+    pub fn needs_words(self) -> bool {
+        matches!(self, Self::IN_USE | Self::ODD_NAME)
+    }
+
     pub fn is_out_of_space(self) -> bool {
         matches!(self, Self(ERROR_DISK_FULL) | Self::OVER_QUOTA | Self::TOO_LARGE)
     }

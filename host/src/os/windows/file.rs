@@ -2,6 +2,7 @@
 
 use super::handle;
 use crate::os::fs::Result;
+use parking_lot::Mutex;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom};
 use std::os::windows::fs::FileExt;
@@ -36,6 +37,9 @@ pub fn write_at(file: &File, mut offset: u64, mut bytes: &[u8]) -> Result<()> {
 }
 
 pub fn append(file: &File, bytes: &[u8]) -> Result<()> {
+    // A share may find the end and write in two steps.
+    static APPENDING: Mutex<()> = Mutex::new(());
+    let _alone = APPENDING.lock();
     write_at(file, AT_THE_END, bytes)
 }
 

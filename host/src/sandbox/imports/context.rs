@@ -31,7 +31,7 @@ impl Host for State {
     }
 
     fn home(&mut self) -> Result<Option<String>> {
-        let home = (!self.grant.view.places().is_empty()).then(dirs::home_dir).flatten();
+        let home = (!self.grant.view.places().is_empty()).then(std::env::home_dir).flatten();
         Ok(home.and_then(|home| Some(to_guest(home.canonicalize().ok()?.to_str()?).into())))
     }
 

@@ -46,7 +46,7 @@ fn convert_video(args: ConvertVideo) -> Result<String> {
     file.commit_new()?;
 
     let codecs: Vec<_> = movie.tracks.iter().map(|track| track.codec.name()).collect();
-    let mut report = format!("Wrote {target} ({}).", codecs.join(", "));
+    let mut report = format!("Wrote {} ({}).", paths::shown(&target), codecs.join(", "));
     if movie.other_tracks > 0 {
         report +=
             &format!(" Tracks left out, being neither video nor sound: {}.", movie.other_tracks);

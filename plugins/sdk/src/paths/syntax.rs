@@ -59,7 +59,7 @@ pub(super) fn expand(typed: &str) -> Result<String> {
     ensure!(!typed.is_empty(), "the path is empty");
     ensure!(!typed.contains('\0'), "the path {typed:?} holds a NUL character");
     if typed.get(.."file:/".len()).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:/")) {
-        return Ok(tidy(&from_system(&uri_path(typed)?)));
+        return Ok(tidy(&uri_path(typed)?));
     }
     let path = from_system(typed);
     let Some(rest) = relative_to(&path, "~") else { return Ok(tidy(&path)) };
@@ -72,9 +72,12 @@ fn uri_path(uri: &str) -> Result<String> {
     if let Some(rest) = path.strip_prefix("//") {
         path = rest.strip_prefix("localhost").unwrap_or(rest);
     }
-    ensure!(path.starts_with('/'), "{uri:?} names another machine: write file:///absolute/path");
     let path = percent_decode_str(path).decode_utf8().ok().filter(|path| !path.contains('\0'));
-    Ok(path.with_context(|| format!("{uri:?} has an escape that is not text"))?.into_owned())
+    let path = path.with_context(|| format!("{uri:?} has an escape that is not text"))?;
+    // Many write `file://C:/a`.
+    let path = from_system(&path).into_owned();
+    ensure!(path.starts_with('/'), "{uri:?} names another machine: write file:///absolute/path");
+    Ok(path)
 }
 
 fn tidy(path: &str) -> String {

@@ -59,6 +59,10 @@ impl Session {
             "temp_store",
             if folder.is_some() { "file" } else { "memory" },
         )?;
+        if folder.is_some() {
+            limit_pages(&connection, "main", max_file_bytes)?;
+            limit_pages(&connection, "temp", max_file_bytes)?;
+        }
         connection.pragma_update(None, "hard_heap_limit", MAX_HEAP_BYTES as i64)?;
         connection.pragma_update(None, "cache_size", -MAIN_CACHE_KIB)?;
         connection.pragma_update(None, "threads", 2)?;
@@ -130,7 +134,8 @@ impl Session {
             self.connection.execute_batch(&format!(
                 "PRAGMA {name}.page_size = {PAGE_BYTES}; PRAGMA {name}.synchronous = NORMAL;
                  PRAGMA {name}.cache_size = -{ATTACHED_CACHE_KIB}"
-            ))
+            ))?;
+            file.iter().try_for_each(|_| limit_pages(&self.connection, &name, self.max_file_bytes))
         })
     }
 
@@ -260,6 +265,15 @@ impl Controls {
         }
         Ok(())
     }
+}
+
+/// Windows has no limit of its own on the size of a process's files.
+fn limit_pages(connection: &Connection, schema: &str, max_bytes: u64) -> rusqlite::Result<()> {
+    let ask = |pragma: &str| {
+        connection.query_row(&format!("PRAGMA {schema}.{pragma}"), [], |row| row.get::<_, u32>(0))
+    };
+    let pages = (max_bytes / u64::from(ask("page_size")?)).clamp(1, i32::MAX as u64);
+    ask(&format!("max_page_count = {pages}")).map(drop)
 }
 
 fn is_damage(error: &rusqlite::Error) -> bool {
