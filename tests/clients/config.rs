@@ -258,3 +258,32 @@ fn the_compile_cache_is_filled() {
     Finished::of(command.env("XDG_CACHE_HOME", scratch.path("cache"))).ok();
     assert!(matches!(&scratch.names("cache/enclos")[..], [only] if only.ends_with(".cwasm")));
 }
+
+#[test]
+fn a_run_through_npx_or_uvx_names_a_copy_that_lasts() {
+    for cache in ["npm/_npx/1a2b/node_modules/enclos-linux-x64", "uv/archive-v0/Xy/bin"] {
+        let scratch = Scratch::new();
+        let name = format!("enclos{}", std::env::consts::EXE_SUFFIX);
+        let unpacked = scratch.copy(env!("CARGO_BIN_EXE_enclos"), &format!("{cache}/{name}"));
+        set_mode(&unpacked, 0o755);
+        let mut command = Command::new(&unpacked);
+        command.args(["client-config", "cursor", "--no-builtins"]);
+        command
+            .env("XDG_STATE_HOME", scratch.path("state"))
+            .env("XDG_CACHE_HOME", scratch.path("cache"));
+        let named = read_back("cursor", &Finished::of(&mut command).ok()).remove(0);
+        std::fs::remove_file(unpacked).unwrap();
+        assert!(named.starts_with(&scratch.path("state/enclos/bin/")), "{named}");
+        assert_has(Finished::of(Command::new(named).arg("--version")).ok(), &["enclos"]);
+    }
+}
+
+#[test]
+fn a_bundles_settings_give_lists_of_folders_and_either_may_be_empty() {
+    let scratch = Scratch::new();
+    let [docs, first, second] = ["docs", "a", "b"].map(|name| scratch.mkdir(name));
+    let mut server = hazards(&[&docs, "--rw-each", &first, &second]);
+    server.denies(&["write", &format!("{docs}/x"), "x"], "read-only");
+    server.allows(&["write", &format!("{second}/x"), "x"]);
+    assert!(!hazards(&[&docs, "--rw-each"]).tool_names().contains(&"as_writer".into()));
+}

@@ -6,7 +6,10 @@ use rustix::process::{Pid, Signal, kill_process};
 use std::time::Duration;
 
 fn lines(scratch: &Scratch) -> Vec<Value> {
-    scratch.text("audit.jsonl").lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    with_portable_paths(&scratch.text("audit.jsonl"))
+        .lines()
+        .filter_map(|line| serde_json::from_str(line).ok())
+        .collect()
 }
 
 #[test]

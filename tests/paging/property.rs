@@ -117,7 +117,8 @@ fn check_searches(pager: &mut Pager, files: &[(String, &str)]) {
     let pages = pager.pages("search_documents", json!({ "query": "needle", "path": path }));
     let total: usize = pages[0].split(' ').nth(1).unwrap().parse().unwrap();
     let text = pages.join("\n");
-    let ranks = text.lines().filter_map(|row| row.split_once(". /")?.0.parse::<usize>().ok());
+    let start = format!(". {}", &path[..1]);
+    let ranks = text.lines().filter_map(|row| row.split_once(&start)?.0.parse::<usize>().ok());
     assert_eq!(Vec::from_iter(ranks), Vec::from_iter(1..=total));
 }
 

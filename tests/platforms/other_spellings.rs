@@ -16,6 +16,7 @@ fn no_case_form_or_ignored_letter_reaches_or_plants_a_guarded_name() {
     for name in [".MCP.json", ".mcp\u{feff}.json", ".mcp.jſon"] {
         server.denies(&["host-write", &scratch.path(name), "x"], "protects");
     }
+    server.denies(&["host-mkdir", &scratch.path(".ẞh")], "hides");
     server.denies(&["host-mkdir", &scratch.path("FIXED/b")], "read-only");
     server.allows(&["host-write", &scratch.path("prive.md"), "x"]);
     assert_eq!([scratch.names("").len(), scratch.names("fixed").len()], [3, 1]);

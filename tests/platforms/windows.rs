@@ -148,6 +148,7 @@ fn a_write_under_another_spelling_keeps_the_name_and_is_undone() {
     );
     let recasing = json!({ "source": "Report.md", "destination": "report.md" });
     assert_has(server.call("move_file", recasing).error(), &["third name"]);
+    hazards(&["--rw", &scratch.root]).denies(&["rename", "Report.md", "report.md"], "third name");
     server.call("undo_change", json!({})).ok();
     assert_eq!(scratch.text("Report.md"), "old");
 }
@@ -236,11 +237,8 @@ fn a_junction_is_a_link_like_any_other() {
 fn a_worker_lets_go_of_its_database_when_idle_and_dies_with_the_server() {
     let scratch = Scratch::new();
     let shop = scratch.sqlite("shop.db", "create table t(a); insert into t values (1)");
-    let is_free = || {
-        fs::rename(&shop, scratch.path("x"))
-            .and_then(|()| fs::rename(scratch.path("x"), &shop))
-            .is_ok()
-    };
+    let copy = scratch.copy(&shop, "copy.db");
+    let is_free = || fs::rename(&copy, &shop).is_ok();
     let mut server = Server::start(&["--db", &shop, "--timeout", "10m"]);
     server.call("read_query", json!({ "query": "select * from t" })).ok();
     eventually(Duration::from_secs(30), "the idle worker lets go", is_free);
@@ -265,4 +263,45 @@ fn client_settings_have_windows_paths_and_powershells_quotes() {
         &[&format!("--dir '{}'", folder.replace('\'', "''")), "'--'"],
     );
     assert_has(settings("cursor"), &[&json!(folder).to_string(), r"\\enclos.exe"]);
+}
+
+#[test]
+fn a_pattern_below_the_home_folder_binds_with_backslashes() {
+    let scratch = Scratch::new();
+    scratch.write("a/private/plan", "SECRET");
+    for pattern in [r"~\a\private", r"'~\a\private'", r"a\private"] {
+        let mut command = hazards_command(&["--rw", &scratch.root, "--hide", pattern]);
+        let mut server =
+            Server::launch(command.env(HOME, &scratch.root), Era::Handshake, json!({}));
+        server.denies(&["read", "a/private/plan"], "hides");
+    }
+}
+
+#[test]
+fn a_folder_that_explorer_marks_read_only_can_be_emptied_and_removed() {
+    let scratch = Scratch::new();
+    scratch.write("Documents/a", "text");
+    set_mode(scratch.path("Documents"), 0o555);
+    hazards(&["--rw", &scratch.root]).allows(&["host-remove-tree", &scratch.path("Documents")]);
+    assert!(scratch.names("").is_empty());
+}
+
+#[test]
+fn a_script_removes_a_folder_with_no_history() {
+    let scratch = Scratch::new();
+    scratch.write("old/a", "text");
+    let script = json!([["as_writer", { "steps": [["host-remove-tree", scratch.path("old")]], "strict": true }]]);
+    let code = format!(
+        "import json\nfor tool, arguments in json.loads({}): call_tool(tool, arguments)",
+        json!(script.to_string())
+    );
+    let mut server = Server::start(&[
+        "--rw",
+        &scratch.root,
+        "--no-history",
+        "--rw-plugin",
+        &guest("guest-hazards"),
+    ]);
+    server.call("run_script", json!({ "code": code })).ok();
+    assert!(scratch.names("").is_empty());
 }

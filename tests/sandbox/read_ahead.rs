@@ -41,7 +41,7 @@ fn announcing_a_file_changes_no_answer() {
 #[test]
 fn a_reader_gets_what_was_read_ahead_and_the_next_call_does_not() {
     let scratch = Scratch::new();
-    let paths = ["a", "b"].map(|name| scratch.write(name, "old"));
+    let paths = ["a", "b"].map(|name| for_guest(&scratch.write(name, "old")));
     let mut server = hazards(&["--dir", &scratch.root]);
     let id = server.begin_and_see_running("as_reader", announcing(&paths, &["pause"]));
     scratch.write("b", "new");
@@ -52,7 +52,7 @@ fn a_reader_gets_what_was_read_ahead_and_the_next_call_does_not() {
 #[test]
 fn a_writer_reads_what_it_has_written() {
     let scratch = Scratch::new();
-    let paths = ["a", "b"].map(|name| scratch.write(name, "old"));
+    let paths = ["a", "b"].map(|name| for_guest(&scratch.write(name, "old")));
     let mut server = hazards(&["--rw", &scratch.root]);
     let outcomes = server.call("as_writer", announcing(&paths, &["write", "b", "new"])).json();
     assert_eq!(outcomes[3]["ok"], "new");

@@ -6,8 +6,9 @@ use super::*;
 fn files_and_sheets_are_joined_by_any_path() {
     let mut desk = Desk::new();
     desk.add_fixture("openpyxl.xlsx");
-    let path = desk.scratch.write("in/it's \"here\" #1?.csv", SALES);
-    for name in [path.as_str(), "in/it's \"here\" #1?.csv", "it's \"here\" #1?.csv"] {
+    let name = legal("it's \"here\" #1?.csv");
+    let path = desk.scratch.write(&format!("in/{name}"), SALES);
+    for name in [path, format!("in/{name}"), name] {
         let sql = format!(
             "with \"s\" as (select * from '{}') select name, amount - target from \"s\" \
              join [openpyxl.xlsx#Targets 2026] using (name) where id = '1'",

@@ -93,7 +93,7 @@ fn save(wasm: &[u8], path: &Path, may_replace: bool) -> Result<()> {
     let mut staged = tempfile::Builder::new()
         .make_in(path.parent().unwrap_or(path), |name| fs::File::create_new(name))?;
     staged.write_all(wasm)?;
-    staged.as_file().sync_all()?;
+    crate::os::fs::sync(staged.as_file())?;
     staged.persist(path)?;
     Ok(())
 }

@@ -114,7 +114,9 @@ pub fn database(name: Option<&str>, location: &str, base: &Path) -> Result<datab
 
 pub fn pattern(text: &str) -> Result<String> {
     let (negation, glob) = text.strip_prefix('!').map_or(("", text), |glob| ("!", glob));
-    let pattern = match (glob.strip_prefix("~/"), std::env::home_dir()) {
+    let below_home =
+        glob.strip_prefix('~').and_then(|rest| rest.strip_prefix(std::path::is_separator));
+    let pattern = match (below_home.map(to_guest), std::env::home_dir()) {
         (Some(rest), Some(home)) => {
             format!("{negation}{}/{rest}", to_guest(&mounts::as_stored(&home).to_string_lossy()))
         }

@@ -7,7 +7,11 @@ use unicode_normalization::UnicodeNormalization;
 pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
         let letters = text.nfd().filter(|letter| !is_ignorable(*letter));
-        let letters = letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase);
+        // Lower case comes first for `ẞ`, whose `ß` then becomes `ss`.
+        let letters = letters
+            .flat_map(char::to_lowercase)
+            .flat_map(char::to_uppercase)
+            .flat_map(char::to_lowercase);
         Cow::Owned(letters.nfc().collect())
     } else if has_capital(text) {
         Cow::Owned(text.to_ascii_lowercase())
@@ -104,6 +108,7 @@ mod tests {
     #[test]
     fn every_spelling_of_a_name_folds_to_one() {
         assert_eq!([fold("E\u{301}TÉ"), fold("ReadMe"), fold("ſß")], ["été", "readme", "sss"]);
+        assert_eq!(fold(".ẞh"), ".ssh");
         assert_eq!(fold(".g\u{200C}it\u{FEFF}"), ".git");
     }
 }

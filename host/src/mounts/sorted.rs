@@ -2,7 +2,7 @@
 //! through it would read all its names for every page.
 
 use super::listing::MAX_QUICK_ENTRIES;
-use super::{Access, KERNEL_TICK, error::Result, paths, resolve::Resolved};
+use super::{Access, error::Result, paths, resolve::Resolved, stamps};
 use crate::os::fs::{self as os, FileId, Kind, Time};
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
@@ -10,8 +10,10 @@ use tokio::task::block_in_place;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 const MAX_PAGE_ENTRIES: usize = 1 << 16;
-/// About 25 MiB. A larger directory is read again for each such part.
-const MAX_WINDOW_ENTRIES: usize = if cfg!(test) { 3 } else { 250_000 };
+/// About 250,000 names. A larger directory is read again for each such part.
+const MAX_WINDOW_BYTES: usize = if cfg!(test) { 300 } else { 24 << 20 };
+/// What an entry takes besides its text.
+const ENTRY_BYTES: usize = 80;
 const MIN_KEPT_ENTRIES: usize = if cfg!(test) { 1 } else { 1000 };
 const MAX_KEPT_WINDOWS: usize = 4;
 const KEPT_TIME: Duration = Duration::from_secs(30);
@@ -45,6 +47,10 @@ impl Key {
     pub fn size(&self) -> u64 {
         self.size.0
     }
+
+    fn bytes(&self) -> usize {
+        ENTRY_BYTES + self.name.len() + self.plain_name.len()
+    }
 }
 
 /// A run of one directory's entries, hidden ones too, so that any view can use it.
@@ -52,6 +58,7 @@ struct Window {
     version: Version,
     start: Option<Key>,
     entries: Vec<(Key, Kind)>,
+    bytes: usize,
     /// The first that is left out, if any is.
     end: Option<Key>,
 }
@@ -116,7 +123,7 @@ impl Windows {
         if let Some(window) = self.0.lock().iter().find(serves) {
             return Ok(window.clone());
         }
-        let is_settled = !stat.changed.is_within(KERNEL_TICK);
+        let is_settled = stamps::is_settled(stat.changed);
         let window = Arc::new(Window::read(directory, version, start)?);
         if is_settled && window.entries.len() >= MIN_KEPT_ENTRIES {
             self.keep(window.clone());
@@ -144,7 +151,8 @@ impl Window {
         let directory = directory.transpose()?;
         let size =
             |name: &str| directory.iter().flat_map(|it| it.stat(name)).map(|of| of.size).sum();
-        let mut window = Self { version, start: start.cloned(), entries: Vec::new(), end: None };
+        let mut window =
+            Self { version, start: start.cloned(), entries: Vec::new(), bytes: 0, end: None };
         // True if it came to the end.
         let mut read = |max_names: usize| -> Result<bool> {
             for _ in 0..max_names {
@@ -166,17 +174,21 @@ impl Window {
 
     fn add(&mut self, key: Key, kind: Kind) {
         if Some(&key) >= self.start.as_ref() && self.end.as_ref().is_none_or(|end| key < *end) {
+            self.bytes += key.bytes();
             self.entries.push((key, kind));
         }
-        if self.entries.len() == 2 * MAX_WINDOW_ENTRIES {
+        if self.bytes > 2 * MAX_WINDOW_BYTES {
             self.sort();
         }
     }
 
     fn sort(&mut self) {
         self.entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
-        if self.entries.len() > MAX_WINDOW_ENTRIES {
-            self.end = self.entries.drain(MAX_WINDOW_ENTRIES..).next().map(|(key, _)| key);
+        while self.bytes > MAX_WINDOW_BYTES
+            && let Some((last, _)) = self.entries.pop()
+        {
+            self.bytes -= last.bytes();
+            self.end = Some(last);
         }
     }
 }

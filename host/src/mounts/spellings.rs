@@ -18,7 +18,13 @@ pub fn in_mount(pattern: &str, mount: &Spec) -> Vec<String> {
 /// file's path. Hiding a little more than was asked is the safe mistake.
 fn readings(pattern: &str) -> Vec<String> {
     let mut readings = vec![pattern.to_owned()];
-    for read in [without_shell_syntax, from_system, with_forward_slashes, with_literal_brackets] {
+    for read in [
+        without_shell_syntax,
+        from_system,
+        with_forward_slashes,
+        without_shell_syntax,
+        with_literal_brackets,
+    ] {
         let further = Vec::from_iter(readings.iter().map(|reading| read(reading)));
         for reading in further {
             let is_valid = || !reading.starts_with('!') && super::check_pattern(&reading).is_ok();

@@ -1,7 +1,7 @@
 //! What a plugin's caches depend on: the view that they were made in, and their files' versions.
 
 use super::{Access, DEFAULT_HIDE, View, error::Result};
-use crate::os::fs::{self as os, Kind, Stat};
+use crate::os::fs::{self as os, Kind, Stat, Time};
 use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher, RandomState};
 use std::time::Duration;
 
@@ -21,6 +21,11 @@ pub struct Stamp {
     pub is_settled: bool,
 }
 
+/// Whether a further change would show in a file that last changed then.
+pub(super) fn is_settled(changed: Time) -> bool {
+    !changed.is_within(if changed.1 == 0 { COARSEST_TICK } else { KERNEL_TICK })
+}
+
 impl Access {
     pub fn stamp(&self, path: &str) -> Result<Stamp> {
         let found = self.view.resolve(path, true)?;
@@ -30,8 +35,7 @@ impl Access {
             _ => return Err(os::Error::NOT_FOUND.into()),
         }
         let Stat { id, size, modified, changed, .. } = found.existing()?;
-        let is_settled =
-            !changed.is_within(if changed.1 == 0 { COARSEST_TICK } else { KERNEL_TICK });
+        let is_settled = is_settled(changed);
         let mut hasher =
             if is_settled { DefaultHasher::new() } else { RandomState::new().build_hasher() };
         (id, size, modified.0, modified.1, changed.0, changed.1).hash(&mut hasher);

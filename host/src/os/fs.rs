@@ -6,7 +6,7 @@ pub use super::system::directory::{
 };
 pub use super::system::error::Error;
 pub use super::system::file::{append, open_without_waiting, read_at, reserve_space};
-pub use super::system::file::{sync_directory, touch, write_at};
+pub use super::system::file::{sync, sync_directory, touch, write_at};
 pub use super::system::locks::{Claim, lock, try_lock};
 pub use super::system::private::{create_private_directory, private_options, require_private};
 
@@ -16,6 +16,9 @@ use std::time::{Duration, SystemTime};
 
 /// Whether a file can be replaced or removed while SQLite or wasmtime has it open.
 pub const REPLACES_OPEN_FILES: bool = cfg!(unix);
+
+/// Whether [`Stat::mode`] says who may use a file.
+pub const HAS_MODES: bool = cfg!(unix);
 
 pub type Result<T> = std::result::Result<T, Error>;
 

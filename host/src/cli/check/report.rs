@@ -195,13 +195,13 @@ fn breadth_warning(mount: &mounts::Spec) -> Option<String> {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     let home = home.map(|home| PathBuf::from(&*to_guest(&home.to_string_lossy())));
     let what = match path.parent().and_then(Path::to_str) {
-        None => "the whole file system",
+        _ if Path::new(&*mount.system_path()).parent().is_none() => "the whole file system",
         _ if home.as_deref() == Some(path) => "your home folder",
         _ if home.is_some_and(|home| home.starts_with(path)) => {
             "a folder that holds your home folder"
         }
         Some("/home" | "/Users" | "/c/Users") => "a home folder",
-        Some(_) => return None,
+        _ => return None,
     };
     Some(format!(
         "the mount {} is {what}, and the default rules cannot know every secret in it\n  help: mount only the folders that the job needs",

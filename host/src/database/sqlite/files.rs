@@ -5,7 +5,7 @@ use super::wire::Options;
 use crate::database::workers::Confinement;
 use crate::os::confine::{Right, Rule};
 use crate::os::database::is_write_locked;
-use crate::os::fs::{FileId, Kind, Stat, Time};
+use crate::os::fs::{FileId, Kind, REPLACES_OPEN_FILES, Stat, Time};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags};
 use std::fs::File;
@@ -62,8 +62,10 @@ impl Stamp {
 }
 
 pub struct Files {
-    /// Never closed: closing any handle on the file drops all of the process's locks.
-    database: File,
+    /// Never closed on Unix, where that drops all of the process's locks. Never kept on Windows, where
+    /// that keeps the file from being replaced.
+    kept: Option<File>,
+    path: PathBuf,
     id: FileId,
 }
 
@@ -80,16 +82,21 @@ impl Files {
         let open = || {
             let canonical = target.path.canonicalize()?;
             let database = File::open(&canonical)?;
-            io::Result::Ok((canonical, Self { id: Stat::of(&database)?.id, database }))
+            let id = Stat::of(&database)?.id;
+            io::Result::Ok(Self {
+                id,
+                kept: REPLACES_OPEN_FILES.then_some(database),
+                path: canonical,
+            })
         };
-        let (canonical, files) = open().map_err(|error| target.cannot_open(error))?;
+        let files = open().map_err(|error| target.cannot_open(error))?;
         let mut holder = target.connect()?;
         holder.busy_handler(Some(move |_| {
             std::thread::sleep(LOCK_RETRY);
             Instant::now() < deadline
         }))?;
         holder.query_row("PRAGMA schema_version", [], |_| Ok(()))?;
-        confinement.apply(rules(&canonical, target.options.immutable), &[]);
+        confinement.apply(rules(&files.path, target.options.immutable), &[]);
         Ok((files, holder))
     }
 
@@ -98,7 +105,10 @@ impl Files {
     }
 
     pub fn has_waiting_writer(&self) -> bool {
-        is_write_locked(&self.database, PENDING_BYTE)
+        let is_locked = |file: &File| is_write_locked(file, PENDING_BYTE);
+        self.kept
+            .as_ref()
+            .map_or_else(|| File::open(&self.path).is_ok_and(|file| is_locked(&file)), is_locked)
     }
 }
 

@@ -192,7 +192,7 @@ impl Gate<'_> {
         while io::copy(&mut io::Read::take(&mut *contents, 1 << 20), file)? > 0 {
             self.keep_alive();
         }
-        Ok(file.sync_all()?)
+        Ok(os::sync(file)?)
     }
 
     /// After a kill, what was modified later than this is somebody else's work.

@@ -31,7 +31,10 @@ impl Gate<'_> {
         if let Some(present) = to.stat {
             let is_same = present.id == from.existing()?.id;
             match (overwrite, kind == Kind::Directory, present.kind == Kind::Directory) {
-                (false, ..) if is_same && is_respelling(source, destination) => {
+                _ if is_same
+                    && (present.links < 2 || kind == Kind::Directory)
+                    && is_respelling(source, destination) =>
+                {
                     return Err(Error::Other(SAME_NAME.into()));
                 }
                 (false, ..) => return Err(os::Error::EXISTS.into()),
@@ -113,7 +116,7 @@ fn copy_exactly(items: &[Item], from: (&Directory, &str), to: (&Directory, &str)
                 let mut copy = destination.create_file(&new, 0o600)?;
                 io::copy(&mut source.open_file(&old, true, false)?, &mut copy)?;
                 if items.len() == 1 || !os::SYNCS_WHOLE_FILE_SYSTEMS {
-                    copy.sync_all()?;
+                    os::sync(&copy)?;
                 }
             }
             _ => return Err(Denial::Special.into()),

@@ -93,7 +93,11 @@ impl Access {
         }
         // Never more open to others than the file that it will replace.
         let mode = target.nearest.stat.map_or(0o666, |stat| stat.mode & 0o666);
-        let mut file = StagedFile::new(self, target.nearest.parent, target.path, mode)?;
+        let mut file = StagedFile::new(self, target.nearest.parent.clone(), target.path, mode)?;
+        if !os::HAS_MODES && target.nearest.stat.is_some() {
+            // The commit does this again, and deals with a failure.
+            let _ = file.take_attributes_of(&target.nearest);
+        }
         file.missing_parents = target.missing_parents;
         Ok(file)
     }
@@ -105,7 +109,7 @@ impl Access {
 
     pub fn commit(&self, mut file: StagedFile, overwrite: bool) -> Result<()> {
         if !self.changes.is_rehearsing() {
-            file.handle().sync_all()?;
+            os::sync(file.handle())?;
         }
         let (mut gate, parents) = (self.gate()?, std::mem::take(&mut file.missing_parents));
         if !parents.is_empty() {

@@ -6,6 +6,7 @@ use crate::history::{Action, Fingerprint, Node, Step};
 use crate::mounts::error::Result;
 use crate::mounts::{Denial, Error, View, paths, resolve::Resolved};
 use crate::os::fs::{self as os, Kind, Stat};
+use crate::os::paths::to_system;
 
 #[derive(Default)]
 pub struct Plan {
@@ -182,8 +183,12 @@ impl Removable {
             Some(known) => known,
             None => {
                 let directory = view.resolve_plain(path.into())?.parent;
-                let unwritable =
-                    |error| Error::Other(format!("the folder {parent} cannot be changed: {error}"));
+                let unwritable = |error| {
+                    Error::Other(format!(
+                        "the folder {} cannot be changed: {error}",
+                        to_system(parent)
+                    ))
+                };
                 directory.require_writable(".").map_err(unwritable)?;
                 (parent.into(), directory.stat(".")?)
             }

@@ -105,7 +105,7 @@ impl Gate<'_> {
         // A rollback drops the saved copy at once, and a replacement drops the file that is there.
         let must_sync = self.mode == Mode::RollingBack || found.stat.is_some();
         if must_sync {
-            file.handle().sync_all()?;
+            os::sync(file.handle())?;
         }
         self.state.has_unsynced_files |= !must_sync;
         self.put(&mut file, overwrite)?;

@@ -4,8 +4,8 @@ use super::gate::{Gate, Mode};
 use super::{StagedFile, plan::Plan, revert::Contents};
 use crate::history::{self, Action, Journal, Node, Original, Saved, Step};
 use crate::mounts::error::Result;
-use crate::mounts::{Access, Denial, Error, View};
-use crate::os::fs::{Attributes, Directory, Kind, Stat};
+use crate::mounts::{Access, Denial, Error, View, resolve::Resolved};
+use crate::os::fs::{Attributes, Kind, Stat};
 use crate::os::paths::to_system;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -68,8 +68,8 @@ impl Gate<'_> {
                 })?;
                 journal.record(&step, pending)?;
             } else if policy.script.is_some() {
-                save_lost(self.view, &mut step, |node, original, directory| {
-                    Ok(set_aside(self.access, &mut state.saved, directory, node, original.file)?)
+                save_lost(self.view, &mut step, |node, original, found| {
+                    Ok(set_aside(self.access, &mut state.saved, found, node, original.file)?)
                 })?;
             }
             state.steps_bytes += weight(&step);
@@ -130,13 +130,18 @@ fn weight(step: &Step) -> usize {
 fn set_aside(
     access: &Access,
     saved: &mut Option<StagedFile>,
-    directory: &Directory,
+    found: &Resolved,
     node: &mut Node,
     mut original: &File,
 ) -> Result<()> {
     let mut copy = match saved {
         Some(file) => file.handle(),
         None => {
+            // A file that needs a name would keep its folder from being removed.
+            let directory = match found.parent.create_nameless(0o600) {
+                Some(_) => &found.parent,
+                None => found.judge.through.directory()?,
+            };
             saved.insert(StagedFile::new(access, directory.clone(), String::new(), 0o600)?).handle()
         }
     };
@@ -154,7 +159,7 @@ fn set_aside(
 fn save_lost(
     view: &View,
     step: &mut Step,
-    keep: impl FnOnce(&mut Node, Original, &Directory) -> std::result::Result<(), Unsaved>,
+    keep: impl FnOnce(&mut Node, Original, &Resolved) -> std::result::Result<(), Unsaved>,
 ) -> std::result::Result<(), Unsaved> {
     let (path, is_in_place) = (&*step.path, step.action.is_in_place());
     let (Action::Replace { before: node, .. }
@@ -190,7 +195,7 @@ fn save_lost(
         // A hard link is no copy of a file that is still written by another name or a handle.
         let is_final = !is_in_place && stat.links == 1 && !view.mounts.writers.has(stat.id);
         let linkable = is_final.then(|| (&found.parent, found.name()));
-        keep(node, Original { file: &file, linkable }, &found.parent)?;
+        keep(node, Original { file: &file, linkable }, &found)?;
     }
     Ok(())
 }

@@ -91,7 +91,14 @@ impl View {
                 }
             }
         }
-        match effect.vacated.keys().find(|path| find(path).is_some()) {
+        // On macOS a name that has only changed its case still leads to the file.
+        let is_taken = |path: &&String| {
+            let id = |path: &String| find(path).and_then(|found| Some(found.stat?.id));
+            let is_respelt =
+                |other: &String| paths::fold(other) == paths::fold(path) && id(other) == id(path);
+            id(path).is_some() && !effect.present.keys().any(is_respelt)
+        };
+        match effect.vacated.keys().find(is_taken) {
             Some(path) => changed(path, "has been created since"),
             None => Ok(()),
         }

@@ -22,6 +22,7 @@ pub fn error_code(error: &Error, reading: bool) -> ErrorCode {
         Error::Os(os::Error::OTHER_FILE_SYSTEM) => ErrorCode::CrossDevice,
         Error::Os(os::Error::READ_ONLY) => ErrorCode::ReadOnly,
         Error::Os(os::Error::OVER_QUOTA) => ErrorCode::Quota,
+        Error::Os(error) if error.needs_words() => ErrorCode::Invalid,
         Error::Os(error) => std::io::Error::from(*error).into(),
         Error::Busy | Error::Conflict => ErrorCode::Busy,
         Error::Stopped | Error::Irreplaceable | Error::Other(_) => ErrorCode::Io,

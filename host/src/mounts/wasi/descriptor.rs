@@ -4,7 +4,7 @@ use super::streams::{Reader, Writer};
 use super::{Filesystem, Handle, READ, WRITE, convert, retype};
 use super::{file::File, names::Entries, route::Target};
 use crate::mounts::Denial;
-use crate::os::fs::{Kind, Stat};
+use crate::os::fs::{self as os, Kind, Stat};
 use wasmtime::component::Resource;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 use wasmtime_wasi::p2::bindings::sync::filesystem::types::{
@@ -140,7 +140,7 @@ impl types::HostDescriptor for Filesystem<'_> {
 
     fn sync(&mut self, descriptor: Descriptor) -> FsResult<()> {
         match self.get(&descriptor)? {
-            Handle::File(File::Mounted(file)) if file.writable => Ok(file.handle.sync_all()?),
+            Handle::File(File::Mounted(file)) if file.writable => Ok(os::sync(&file.handle)?),
             _ => Ok(()),
         }
     }

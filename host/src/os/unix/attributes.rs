@@ -7,8 +7,9 @@ use rustix::buffer::spare_capacity;
 use rustix::fs::{Gid, Mode, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT, Uid, XattrFlags};
 use std::{collections::BTreeMap, fs::File};
 
-/// Linux's limit, on one value and on the list of names.
-const MAX_EXTENDED_BYTES: usize = 64 << 10;
+/// Linux's limit.
+const MAX_NAMES_BYTES: usize = 64 << 10;
+const MAX_VALUE_BYTES: usize = 16 << 20;
 
 impl Attributes {
     pub fn of(file: &File) -> Result<Self> {
@@ -42,7 +43,7 @@ impl Attributes {
 }
 
 fn extended(file: &File) -> Result<BTreeMap<String, Vec<u8>>> {
-    let mut names = Vec::with_capacity(MAX_EXTENDED_BYTES);
+    let mut names = Vec::with_capacity(MAX_NAMES_BYTES);
     let listed = rustix::fs::flistxattr(file, spare_capacity(&mut names)).map_err(Error::from);
     listed.or_else(|error| if error.is_unsupported() { Ok(0) } else { Err(error) })?;
     // These vouch for the contents, and must not pass to others.
@@ -50,9 +51,14 @@ fn extended(file: &File) -> Result<BTreeMap<String, Vec<u8>>> {
         !matches!(*name, "" | "security.capability" | "security.ima" | "security.evm")
     };
     let read = |name: &str| {
-        let mut value = Vec::with_capacity(MAX_EXTENDED_BYTES);
-        rustix::fs::fgetxattr(file, name, spare_capacity(&mut value))?;
-        value.shrink_to_fit();
+        // macOS has no limit, and would cut a value to fit.
+        let mut value = Vec::with_capacity(rustix::fs::fgetxattr(file, name, &mut [0_u8; 0])?);
+        if value.capacity() > MAX_VALUE_BYTES {
+            return Err(rustix::io::Errno::FBIG.into());
+        }
+        if value.capacity() > 0 {
+            rustix::fs::fgetxattr(file, name, spare_capacity(&mut value))?;
+        }
         Ok((name.to_owned(), value))
     };
     let names = String::from_utf8_lossy(&names);

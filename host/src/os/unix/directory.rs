@@ -201,8 +201,7 @@ impl Directory {
             return Ok(rustix::fs::syncfs(&file).map(|()| true)?);
         }
         let _ = all_around;
-        // On macOS this is `F_FULLFSYNC`, which also empties the drive's own cache.
-        match file.sync_all().map_err(Error::from) {
+        match super::file::sync(&file).map_err(Error::from) {
             Err(error) if !error.is_unsupported() => Err(error),
             _ => Ok(false),
         }

@@ -49,7 +49,15 @@ pub fn touch(path: &Path) -> io::Result<()> {
     open_without_waiting(path)?.set_modified(SystemTime::now())
 }
 
+/// Puts a file on disk. On macOS that is `F_FULLFSYNC`, which a share does not have.
+pub fn sync(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| match error.raw_os_error() {
+        Some(libc::ENOTSUP | libc::EINVAL | libc::ENOTTY) => Ok(rustix::fs::fsync(file)?),
+        _ => Err(error),
+    })
+}
+
 /// Puts a directory's names on disk.
 pub fn sync_directory(path: &Path) -> io::Result<()> {
-    File::open(path)?.sync_all()
+    sync(&File::open(path)?)
 }

@@ -156,7 +156,10 @@ pub fn has_request_within(time: Duration) -> bool {
 /// In a worker: blocks until the host drops its [`Worker`], or dies.
 pub fn wait_until_dropped() {
     let input = io::stdin();
-    while poll(&mut [PollFd::new(&input, PollFlags::HUP)], None) == Err(Errno::INTR) {}
+    // macOS stops watching the pipe once a request has come down it, so there it asks again.
+    let time = cfg!(target_os = "macos").then_some(Timespec { tv_sec: 0, tv_nsec: 100_000_000 });
+    let watch = || poll(&mut [PollFd::new(&input, PollFlags::HUP)], time.as_ref());
+    while matches!(watch(), Ok(0) | Err(Errno::INTR)) {}
 }
 
 fn is_readable(pipe: &impl AsFd, time: Duration) -> bool {

@@ -14,7 +14,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::os::windows::fs::{FileTypeExt, MetadataExt, OpenOptionsExt, symlink_dir, symlink_file};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::{io, sync::Arc};
 use windows_sys::Win32::Foundation::{GENERIC_READ, GENERIC_WRITE, INVALID_HANDLE_VALUE};
 use windows_sys::Win32::Storage::FileSystem::{
     DELETE, FILE_ATTRIBUTE_READONLY, FILE_ATTRIBUTE_REPARSE_POINT, FILE_FLAG_BACKUP_SEMANTICS,
@@ -142,7 +142,9 @@ impl Directory {
     /// This also finds a file that another program holds open for itself.
     pub fn require_writable(&self, name: &str) -> Result<()> {
         let file = handle::options(GENERIC_WRITE).open(self.existing(name)?)?;
-        if file.metadata()?.permissions().readonly() { Err(Error::DENIED) } else { Ok(()) }
+        let metadata = file.metadata()?;
+        let is_read_only = metadata.is_file() && metadata.permissions().readonly();
+        if is_read_only { Err(Error::DENIED) } else { Ok(()) }
     }
 
     pub fn list(&self, name: impl AsRef<OsStr>) -> Result<Entries> {
@@ -160,8 +162,11 @@ impl Directory {
         let is_on_share = target.starts_with("/unc/");
         let target = paths::to_system(&target).replace('/', "\\");
         let place = self.0.path.join(&target);
-        // Looking at a share would sign in to it.
-        if !is_on_share && !place.is_dir() {
+        // Looking at a share would sign in to it. An undo may bring back a junction, whose target is
+        // always absolute, before the directory that it leads to.
+        let is_file =
+            || place.metadata().map_or(Path::new(&target).is_relative(), |it| it.is_file());
+        if !is_on_share && is_file() {
             return Ok(symlink_file(target, link)?);
         }
         Ok(symlink_dir(target, &link).or_else(|_| junction::create(place, link))?)
@@ -170,7 +175,7 @@ impl Directory {
     pub fn remove(&self, name: impl AsRef<OsStr>, is_directory: bool) -> Result<()> {
         let path = self.existing(name)?;
         if is_directory || path.symlink_metadata()?.file_type().is_symlink_dir() {
-            Ok(fs::remove_dir(path)?)
+            Ok(remove_directory(&path)?)
         } else {
             Ok(fs::remove_file(path)?)
         }
@@ -183,7 +188,7 @@ impl Directory {
             Rename::Exchange => return Err(Error::UNSUPPORTED),
             // Not every file system lets a directory take an empty one's place.
             Rename::Replace if new.symlink_metadata().is_ok_and(|new| new.is_dir()) => {
-                fs::remove_dir(&new)?;
+                remove_directory(&new)?;
                 fs::rename(&old, &new).inspect_err(|_| drop(fs::create_dir(&new)))
             }
             Rename::Replace => fs::rename(&old, &new),
@@ -220,6 +225,19 @@ impl Directory {
             _ => Ok(false),
         }
     }
+}
+
+/// On a directory, "read-only" only tells Explorer that it has an icon of its own.
+fn remove_directory(path: &Path) -> io::Result<()> {
+    let metadata = path.symlink_metadata()?;
+    let mut permissions = metadata.permissions();
+    if !metadata.is_dir() || !permissions.readonly() {
+        return fs::remove_dir(path);
+    }
+    #[expect(clippy::permissions_set_readonly_false, reason = "its warning is about Unix")]
+    permissions.set_readonly(false);
+    fs::set_permissions(path, permissions)?;
+    fs::remove_dir(path).inspect_err(|_| drop(fs::set_permissions(path, metadata.permissions())))
 }
 
 fn name_on_disk(path: &Path) -> Result<OsString> {

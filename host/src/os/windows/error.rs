@@ -72,8 +72,8 @@ impl fmt::Display for Error {
             Self::DENIED => "permission denied",
             Self::IN_USE => "another program has it open; close it there, and try again",
             Self::ODD_NAME => {
-                "on Windows a name cannot hold < > : \" | ? * or a control character, end with a \
-                 dot or a space, or be that of a device such as NUL or COM1"
+                "on Windows a name cannot hold a colon, a double quote, a wildcard, <, >, | or a \
+                 control character, end with a dot or a space, or be a device's, such as NUL"
             }
             _ => own.split(" (os error").next().unwrap_or(&own).trim_end_matches('.'),
         })

@@ -1,8 +1,7 @@
 //! Open files. `unix/file.rs` says what each function is for.
 
-use super::handle;
+use super::{handle, locks};
 use crate::os::fs::Result;
-use parking_lot::Mutex;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom};
 use std::os::windows::fs::FileExt;
@@ -38,9 +37,7 @@ pub fn write_at(file: &File, mut offset: u64, mut bytes: &[u8]) -> Result<()> {
 
 pub fn append(file: &File, bytes: &[u8]) -> Result<()> {
     // A share may find the end and write in two steps.
-    static APPENDING: Mutex<()> = Mutex::new(());
-    let _alone = APPENDING.lock();
-    write_at(file, AT_THE_END, bytes)
+    locks::while_appending(file, || write_at(file, AT_THE_END, bytes))
 }
 
 /// Here reading or writing at an offset moves the position too.
@@ -62,6 +59,10 @@ pub fn open_without_waiting(path: &Path) -> io::Result<File> {
 
 pub fn touch(path: &Path) -> io::Result<()> {
     handle::options(FILE_WRITE_ATTRIBUTES).open(path)?.set_modified(SystemTime::now())
+}
+
+pub fn sync(file: &File) -> io::Result<()> {
+    file.sync_all()
 }
 
 /// Only some file systems can, and NTFS keeps a journal of its names.

@@ -25,10 +25,22 @@ pub fn try_lock(file: &File) -> bool {
 pub fn is_write_locked(file: &File, byte: u64) -> bool {
     let is_free = lock_byte(file, byte, LOCKFILE_FAIL_IMMEDIATELY).is_ok();
     if is_free {
-        // SAFETY: the handle is open.
-        unsafe { UnlockFile(file.as_raw_handle(), byte as u32, (byte >> 32) as u32, 1, 0) };
+        unlock_byte(file, byte);
     }
     !is_free
+}
+
+/// Keeps other servers' appends out meanwhile, where the file system has locks.
+pub(super) fn while_appending<T>(file: &File, append: impl FnOnce() -> T) -> T {
+    let _ = lock(file);
+    let outcome = append();
+    unlock_byte(file, LOCKED_BYTE);
+    outcome
+}
+
+fn unlock_byte(file: &File, byte: u64) {
+    // SAFETY: the handle is open.
+    unsafe { UnlockFile(file.as_raw_handle(), byte as u32, (byte >> 32) as u32, 1, 0) };
 }
 
 fn lock_byte(file: &File, byte: u64, flags: u32) -> io::Result<()> {
