@@ -5,6 +5,7 @@ use super::macos_acl;
 use crate::os::fs::{Attributes, Error, NewTime, Result, Stat, Time};
 use rustix::buffer::spare_capacity;
 use rustix::fs::{Gid, Mode, Timespec, Timestamps, UTIME_NOW, UTIME_OMIT, Uid, XattrFlags};
+use rustix::io::Errno;
 use std::{collections::BTreeMap, fs::File};
 
 /// Linux's limit.
@@ -50,22 +51,25 @@ fn extended(file: &File) -> Result<BTreeMap<String, Vec<u8>>> {
     let is_kept = |name: &&str| {
         !matches!(*name, "" | "security.capability" | "security.ima" | "security.evm")
     };
-    let read = |name: &str| {
-        // macOS has no limit, and would cut a value to fit.
-        let mut value = Vec::with_capacity(rustix::fs::fgetxattr(file, name, &mut [0_u8; 0])?);
-        if value.capacity() > MAX_VALUE_BYTES {
-            return Err(rustix::io::Errno::FBIG.into());
-        }
-        if value.capacity() > 0 {
-            rustix::fs::fgetxattr(file, name, spare_capacity(&mut value))?;
-        }
-        Ok((name.to_owned(), value))
-    };
+    let read = |name: &str| Ok((name.to_owned(), value_of(file, name)?));
     let names = String::from_utf8_lossy(&names);
     let all = names.split('\0').filter(is_kept).map(read);
     #[cfg(target_os = "macos")]
     let all = all.chain(macos_acl::of(file).map(|acl| Ok((macos_acl::NAME.into(), acl))));
     all.collect()
+}
+
+/// macOS has no limit on a value, and cuts one to fit the buffer.
+fn value_of(file: &File, name: &str) -> Result<Vec<u8>> {
+    for room in [MAX_NAMES_BYTES, MAX_VALUE_BYTES] {
+        let mut value = Vec::with_capacity(room + 1);
+        match rustix::fs::fgetxattr(file, name, spare_capacity(&mut value)) {
+            Ok(length) if length <= room => return Ok(value.as_slice().into()),
+            Ok(_) | Err(Errno::RANGE) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Err(Errno::FBIG.into())
 }
 
 fn set_extended(file: &File, name: &str, value: Option<&[u8]>) -> rustix::io::Result<()> {
