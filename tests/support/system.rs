@@ -43,7 +43,10 @@ pub fn with_portable_paths(text: &str) -> String {
         colons.find(|colon| text[..*colon].ends_with(|drive: char| drive.is_ascii_uppercase()))
     };
     while let Some(start) = cfg!(windows).then(|| after_drive(rest)).flatten() {
-        let end = rest[start + 1..].find(['\n', '"', ':']).map_or(rest.len(), |at| start + 1 + at);
+        let is_end =
+            |(at, end): &(usize, &str)| *end != ":" || !rest[start + at..].starts_with(r":\");
+        let end = rest[start..].match_indices(['\n', '"', ':']).find(is_end);
+        let end = end.map_or(rest.len(), |(at, _)| start + at);
         // In JSON each is doubled.
         let slash = if rest[start..].starts_with(r":\\") { r"\\" } else { r"\" };
         portable += &rest[..start];
