@@ -72,7 +72,7 @@ def write_json(path: Path, value: object) -> None:
 
 def write_tarball(path: Path, folder: Path, top: str) -> None:
     def without_owner(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        return member.replace(uid=0, gid=0, uname="", gname="")
+        return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
     with tarfile.open(path, "w:gz", compresslevel=6) as tarball:
         tarball.add(folder, top, filter=without_owner)

@@ -87,6 +87,23 @@ pub enum Rename {
     Exchange,
 }
 
+impl Error {
+    /// Each C library has its own, and Windows speaks the user's language.
+    pub(super) fn usual_words(self) -> Option<&'static str> {
+        Some(match self {
+            Self::NOT_FOUND => "no such file or directory",
+            Self::EXISTS => "file exists",
+            Self::NOT_A_DIRECTORY => "not a directory",
+            Self::IS_A_DIRECTORY => "is a directory",
+            Self::NOT_EMPTY => "directory not empty",
+            Self::LINK_LOOP => "too many levels of symbolic links",
+            Self::NAME_TOO_LONG => "file name too long",
+            Self::INVALID => "invalid argument",
+            _ => return None,
+        })
+    }
+}
+
 impl Stat {
     /// Whether both show the same file with the same contents, as far as sizes and times can tell.
     pub fn is_same_version(&self, other: &Self) -> bool {

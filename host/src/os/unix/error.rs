@@ -61,7 +61,8 @@ impl From<Error> for io::Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = io::Error::from(self.0).to_string().to_lowercase();
-        formatter.write_str(text.split(" (os error").next().unwrap_or(&text))
+        let own = text.split(" (os error").next().unwrap_or(&text);
+        formatter.write_str(self.usual_words().unwrap_or(own))
     }
 }
 

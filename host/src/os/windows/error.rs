@@ -57,18 +57,9 @@ impl From<Error> for io::Error {
 }
 
 impl fmt::Display for Error {
-    /// Windows words these in the user's language, and some of them misleadingly.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let own = io::Error::from(*self).to_string().to_lowercase();
-        formatter.write_str(match *self {
-            Self::NOT_FOUND => "no such file or directory",
-            Self::EXISTS => "file exists",
-            Self::NOT_A_DIRECTORY => "not a directory",
-            Self::IS_A_DIRECTORY => "is a directory",
-            Self::NOT_EMPTY => "directory not empty",
-            Self::LINK_LOOP => "too many levels of symbolic links",
-            Self::NAME_TOO_LONG => "file name too long",
-            Self::INVALID => "invalid argument",
+        formatter.write_str(self.usual_words().unwrap_or(match *self {
             Self::DENIED => "permission denied",
             Self::IN_USE => "another program has it open; close it there, and try again",
             Self::ODD_NAME => {
@@ -76,7 +67,7 @@ impl fmt::Display for Error {
                  control character, end with a dot or a space, or be a device's, such as NUL"
             }
             _ => own.split(" (os error").next().unwrap_or(&own).trim_end_matches('.'),
-        })
+        }))
     }
 }
 
