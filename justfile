@@ -98,6 +98,11 @@ lint:
     cd host/templates/python && mypy --strict .
     mypy --strict packaging
 
+# clippy on the Windows build and its tests; needs gcc-mingw-w64-x86-64
+lint-windows:
+    rustup target add x86_64-pc-windows-gnu
+    cargo clippy --locked --target x86_64-pc-windows-gnu --all-targets -- -D warnings
+
 # Check that the unit tests notice each change to a guard; needs cargo-mutants
 mutants:
     cargo mutants --in-place

@@ -149,7 +149,7 @@ impl Directory {
 
     pub fn list(&self, name: impl AsRef<OsStr>) -> Result<Entries> {
         let directory = self.child(name)?;
-        Ok(Entries { entries: directory.0.path.read_dir()?, _directory: directory })
+        Ok(Entries { entries: directory.0.path.read_dir()?.into(), _directory: directory })
     }
 
     pub fn create_directory(&self, name: &str, _: u32) -> Result<()> {
@@ -192,8 +192,8 @@ impl Directory {
                 fs::rename(&old, &new).inspect_err(|_| drop(fs::create_dir(&new)))
             }
             Rename::Replace => fs::rename(&old, &new),
-            // SAFETY: both paths end with a NUL.
             Rename::New => {
+                // SAFETY: both paths end with a NUL.
                 succeeded(unsafe { MoveFileExW(wide(&old).as_ptr(), wide(&new).as_ptr(), 0) })
             }
         };
@@ -251,7 +251,7 @@ fn name_on_disk(path: &Path) -> Result<OsString> {
 }
 
 pub struct Entries {
-    entries: fs::ReadDir,
+    entries: Box<fs::ReadDir>,
     _directory: Directory,
 }
 
