@@ -91,9 +91,9 @@ fn a_missing_file_offers_near_names() {
     let report = scratch.write("sub/Report.md", "");
     scratch.write("unrelated.txt", "");
     let mut server = serve(&scratch, &[]);
-    for typed in
-        ["reprot.md", "sub/repor.md", "Report", "other/Report.md", &scratch.path("sub/Report.txt")]
-    {
+    // Elsewhere another case is the file itself.
+    let near = if cfg!(target_os = "linux") { "sub/report.md" } else { "sub/repor.md" };
+    for typed in ["reprot.md", near, "Report", "other/Report.md", &scratch.path("sub/Report.txt")] {
         let error = read(&mut server, typed).error();
         assert_has(&error, &[typed, &report]);
         assert_lacks(error, &["unrelated"]);

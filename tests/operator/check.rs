@@ -95,7 +95,8 @@ fn check_shows_what_each_pattern_matches_and_warns_of_a_home_folder() {
     let report: Value = serde_json::from_str(&report).unwrap();
     assert_eq!(report["mounts"][0]["matches"]["patterns"][0]["count"], 2);
     assert_has(report["warnings"][0].as_str().unwrap(), &["is your home folder"]);
-    assert_has(run(&["check", "/", "--hide", "/*"]).ok(), &["is the whole file system"]);
+    let warning = format!("warning: the mount {} is the whole file system", portable("/"));
+    assert_has(run(&["check", "/", "--hide", "/*"]).ok(), &[&warning]);
 }
 
 #[test]
