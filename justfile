@@ -1,5 +1,6 @@
 target := env("CARGO_TARGET_DIR", justfile_directory() / "target")
 export ENCLOS := env("ENCLOS", target / "debug/enclos")
+ordered := if os() + arch() == "linuxx86_64" { "-C linker-flavor=gcc -C linker=" + quote(justfile_directory() / "packaging/link.py") } else { "" }
 
 # List the recipes
 default:
@@ -111,7 +112,7 @@ mutants:
 definitions: build
     for file in plugins/*/definitions.json; do \
         name=$(basename "$(dirname "$file")"); \
-        described=$("$ENCLOS" __describe "{{ target }}/guests/wasm32-wasip2/guest/enclos_$name.wasm") || exit; \
+        described=$("$ENCLOS" __describe "{{ target }}/guests/wasm32-wasip2/guest-lto/enclos_$name.wasm") || exit; \
         printf '%s\n' "$described" > "$file"; \
     done
 
@@ -128,4 +129,4 @@ build:
 
 [private]
 optimised:
-    cargo build --locked --profile dist
+    cargo rustc --locked --profile dist --package enclos --bin enclos -- {{ ordered }}

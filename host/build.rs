@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
 
 const TARGET: &str = "wasm32-wasip2";
+const PROFILE: &str = "guest-lto";
 /// The built-in plugins, in the order of their tools. Each is the package `enclos-NAME` in
 /// `plugins/NAME`, with its `definitions.json`.
 const PLUGINS: &[&str] = &["files", "documents", "sql", "tables", "script"];
@@ -41,6 +42,7 @@ fn main() {
 
     println!("cargo::rerun-if-env-changed={PRECOMPILER}");
     widen_stack();
+    pack_relocations();
     list_carried(&root, &out_dir);
     wasip1::write_wrapper(&out_dir).expect("the adapter fits a module that imports all of it");
     install_target();
@@ -57,7 +59,7 @@ fn main() {
 
 /// The expression for a plugin's `BuiltIn`, given that for its definitions.
 fn embed(plugin: &str, definitions: &str, target_dir: &Path, out_dir: &Path) -> String {
-    let built = target_dir.join(format!("{TARGET}/{}/enclos_{plugin}.wasm", guest_profile()));
+    let built = target_dir.join(format!("{TARGET}/{PROFILE}/enclos_{plugin}.wasm"));
     let wasm = fs::read(built).expect("cargo has just built the plugin");
     let digest: String = Sha256::digest(&wasm).iter().map(|byte| format!("{byte:02x}")).collect();
     fs::write(out_dir.join(format!("{plugin}.wasm")), wasm).expect("OUT_DIR is writable");
@@ -98,8 +100,18 @@ fn widen_stack() {
     }
 }
 
-fn guest_profile() -> &'static str {
-    if variable("PROFILE") == "release" { "guest-lto" } else { "guest" }
+/// Unpacked, they are megabytes that each start reads and keeps. Only glibc 2.36 and later can
+/// load the result, so this is for a build that stays on its machine.
+fn pack_relocations() {
+    if variable("TARGET") != "x86_64-unknown-linux-gnu" || variable("HOST") != variable("TARGET") {
+        return;
+    }
+    let Ok(printed) = Command::new("getconf").arg("GNU_LIBC_VERSION").output() else { return };
+    let version = String::from_utf8_lossy(&printed.stdout);
+    let minor = version.trim().split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+    if minor >= Some(36) {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
 }
 
 fn variable(name: &str) -> String {
@@ -128,14 +140,7 @@ fn build_plugins<'a>(
     plugins: impl IntoIterator<Item = &'a &'a str>,
 ) {
     let mut cargo = Command::new(variable("CARGO"));
-    cargo.current_dir(root).args([
-        "build",
-        "--locked",
-        "--target",
-        TARGET,
-        "--profile",
-        guest_profile(),
-    ]);
+    cargo.current_dir(root).args(["build", "--locked", "--target", TARGET, "--profile", PROFILE]);
     cargo.arg("--target-dir").arg(target_dir);
     for plugin in plugins {
         cargo.arg(format!("--package=enclos-{plugin}"));

@@ -10,6 +10,7 @@ on_every_engine!(
     long_values_are_cut_inside_valid_json,
     a_plugin_reads_a_million_rows,
     batches_of_any_size_lose_no_row,
+    working_ahead_loses_no_row_and_no_error,
     parameters_of_every_kind_are_bound,
     mistakes_are_named,
 );
@@ -110,6 +111,22 @@ fn batches_of_any_size_lose_no_row(engine: Engine) {
             assert_eq!(reply.ok(), "12 rows, sum 78", "{batch_rows}: {cell}");
         }
     }
+}
+
+fn working_ahead_loses_no_row_and_no_error(engine: Engine) {
+    let shop = Shop::new(engine, "");
+    let mut server = shop.serve_with_guest(&["--timeout", "1m"]);
+    let large =
+        if engine == Engine::Sqlite { "hex(zeroblob(300000))" } else { "repeat('0', 600000)" };
+    let mut sum =
+        |sql: &str, rows| server.call("raw_sum", json!({ "sql": sql, "batch_rows": rows }));
+    for (batch_rows, cell) in [(1, "1"), (2, "1"), (3, "1"), (3, large)] {
+        let reply = sum(&format!("select n, {cell} from numbers where n <= 70"), batch_rows);
+        assert_eq!(reply.ok(), "70 rows, sum 2485", "{batch_rows}: {cell}");
+    }
+    let failing = "select abs(-9223372036854775308 - n) * 0 from numbers where n <= 500 order by n";
+    assert_has(sum(failing, 10).error(), &["Invalid: "]);
+    assert_eq!(sum("select 5", 1).ok(), "1 rows, sum 5");
 }
 
 fn parameters_of_every_kind_are_bound(engine: Engine) {

@@ -159,3 +159,26 @@ fn a_missing_mount_is_marked_and_searches_go_on_past_it() {
         assert_has(server.call(tool, arguments).ok(), &[&path, &gone]);
     }
 }
+
+#[test]
+fn stars_in_a_name_stand_for_any_text() {
+    let scratch = Scratch::new();
+    for name in ["a", "aba", "abcba", "b.a"] {
+        scratch.write(name, "");
+    }
+    let mut server = serve(&scratch, &[]);
+    for (pattern, names) in [
+        ("a", "a"),
+        ("*", "a aba abcba b.a"),
+        ("a*a", "aba abcba"),
+        ("A**", "a aba abcba"),
+        ("*b*b*", "abcba"),
+        ("ab*ba", "abcba"),
+        ("*c*c*", "No matches found"),
+        ("*.a", "b.a"),
+    ] {
+        let found =
+            server.call("search_files", json!({ "path": scratch.root, "pattern": pattern }));
+        assert_eq!(rows(&scratch, &found.ok()).join(" "), names, "{pattern}");
+    }
+}

@@ -186,3 +186,34 @@ fn only_files_or_only_counts_are_given_when_asked() {
         assert_eq!(search(&scratch, &mut server, arguments), expected);
     }
 }
+
+/// The first files are searched at once. Later ones are sifted by a helper, if there is a slot for one.
+#[test]
+fn a_long_search_finds_the_same_with_helpers_and_without() {
+    let scratch = Scratch::new();
+    let filler = "nothing here\n".repeat(2000);
+    for number in 0..600 {
+        scratch.write(&format!("{}/{number}.txt", ["a", "z"][number / 500]), &filler);
+    }
+    let mut expected = Vec::new();
+    for (name, _, bytes) in saved_samples().into_iter().take(6) {
+        scratch.write(&format!("m/{name}"), bytes);
+        expected.push(format!("m/{name}"));
+    }
+    scratch.write("n/binary", b"\0\x01\x02Prix");
+    // At the end of a later block, and across the end of one.
+    scratch.write("o/late", filler.repeat(20) + "Prix");
+    scratch.write("o/long-line", "x".repeat((256 << 10) - 2) + "Prix");
+    expected.extend(["o/late".into(), "o/long-line".into()]);
+
+    for flags in [&[][..], &["--max-calls", "1"]] {
+        let mut server = serve(&scratch, flags);
+        for (query, regex) in [("Prix", false), ("Pr[i]x", true)] {
+            let mut arguments = json!({ "query": query, "regex": regex, "output": "files" });
+            assert_eq!(search(&scratch, &mut server, arguments.clone()), expected);
+            arguments["includeBinary"] = true.into();
+            assert!(search(&scratch, &mut server, arguments).contains(&"n/binary".into()));
+        }
+        assert_has(server.call("search_text", json!({ "query": "absent" })).ok(), &["1 binary"]);
+    }
+}

@@ -56,6 +56,17 @@ fn a_damaged_entry_is_replaced_and_never_run() {
     }
 }
 
+#[test]
+fn an_entry_that_was_only_copied_is_still_used() {
+    let scratch = Scratch::new();
+    let mut command = answer(&scratch, 7);
+    Finished::of(&mut command).ok();
+    fs::write(only_entry(&scratch), fs::read(only_entry(&scratch)).unwrap()).unwrap();
+    let finished = Finished::of(&mut command);
+    assert_lacks(&finished.stderr, &["compiling again"]);
+    assert_eq!(finished.ok(), "7\n");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_cache_that_cannot_be_written_or_that_others_can_write_is_not_used() {

@@ -99,6 +99,39 @@ fn a_sqlite_worker_is_confined_to_the_files_that_it_found() {
     }
 }
 
+/// Speaks to a worker as a server would whose code had been taken over.
+#[test]
+fn a_store_worker_writes_only_in_the_cache_whatever_folder_it_is_told() {
+    use std::io::{Read, Write};
+    use std::process::Stdio;
+    let frame = |parts: &[&[u8]]| {
+        let body = parts.concat();
+        [&(body.len() as u32).to_le_bytes()[..], &body].concat()
+    };
+    let text = |text: &str| postcard::to_stdvec(text).unwrap();
+    let scratch = Scratch::new();
+    for (folder, is_written) in [("cache/own", true), ("elsewhere", !kernel_has_landlock())] {
+        let file = scratch.write(&format!("{folder}/rows.db"), "");
+        let mut command = enclos(&["__store-worker", "1000000", &scratch.path("cache")]);
+        let mut worker = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (begin, attach, execute, some, no_params) = ([0, 10, 0], [4], [6], [1], [0]);
+        let requests = [
+            frame(&[&some, &text(&scratch.path(folder))]),
+            frame(&[&begin]),
+            frame(&[&attach, &text("c"), &some, &text(&file)]),
+            frame(&[&execute, &text("create table c.t(n)"), &no_params]),
+        ];
+        worker.stdin.as_mut().unwrap().write_all(&requests.concat()).unwrap();
+        let (replies, mut length) = (worker.stdout.as_mut().unwrap(), [0; 4]);
+        for _ in 0..2 {
+            let body = replies.read_exact(&mut length).map_or(0, |()| u32::from_le_bytes(length));
+            replies.read_exact(&mut vec![0; body as usize]).unwrap();
+        }
+        worker.wait().unwrap();
+        assert_eq!(std::fs::metadata(&file).unwrap().len() > 0, is_written, "{folder}");
+    }
+}
+
 fn worker_of(database: &str) -> Vec<std::path::PathBuf> {
     let start = format!("enclos\0__sqlite-worker\0{database}\0");
     let processes = std::fs::read_dir("/proc").unwrap().map(|entry| entry.unwrap().path());

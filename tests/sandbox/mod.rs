@@ -6,6 +6,7 @@ mod bundled;
 mod defaults;
 mod escapes;
 mod grants;
+mod helpers;
 #[cfg(target_os = "linux")]
 mod landlock;
 mod limits;

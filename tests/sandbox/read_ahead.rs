@@ -1,4 +1,4 @@
-//! Files that a guest announces before it reads them.
+//! Files and walks that a guest announces before it reads them.
 
 use crate::support::*;
 
@@ -65,4 +65,38 @@ fn an_endless_path_is_refused_at_once() {
     let mut server = hazards(&["--dir", &scratch.root, "--hide", "**/x*/y", "--timeout", "5s"]);
     let outcomes = server.call("as_reader", announcing(&paths, &["list", "."])).json();
     assert_has(outcomes[3]["error"].to_string(), &["too long"]);
+}
+
+fn folders(scratch: &Scratch) -> String {
+    let paths = ('a'..='t').map(|folder| {
+        for hidden in [".env", ".git/config"] {
+            scratch.write(&format!("{folder}/{hidden}"), "");
+        }
+        scratch.write(&format!("{folder}/in/file"), "");
+        scratch.write(&format!("{folder}.d/file"), "");
+        format!("{folder} {folder}/in {folder}/in/file {folder}.d {folder}.d/file")
+    });
+    Vec::from_iter(paths).join(" ")
+}
+
+#[test]
+fn a_walk_gets_what_was_listed_ahead_under_the_same_rules() {
+    let scratch = Scratch::new();
+    let (all, root) = (folders(&scratch), for_guest(&scratch.root));
+    let mut server = hazards(&["--dir", &scratch.root]);
+    let id = server
+        .begin_and_see_running("as_reader", json!({ "steps": [["host-walk", root, "pause"]] }));
+    scratch.write("t.d/new", "");
+    assert_eq!(server.reply(id).json()[0]["ok"], all);
+    let again = server.step_as("as_reader", &["host-walk", &root, "temp-dir"]);
+    assert_eq!(again, Ok(all + " t.d/new"));
+}
+
+#[test]
+fn a_writer_s_walk_sees_what_it_has_just_made() {
+    let scratch = Scratch::new();
+    let (all, root) = (folders(&scratch), for_guest(&scratch.root));
+    let mut server = hazards(&["--rw", &scratch.root]);
+    let step = ["host-walk", &root, "host-write", &format!("{root}/t.d/new"), ""];
+    assert_eq!(server.allows(&step), all + " t.d/new");
 }

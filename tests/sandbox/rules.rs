@@ -306,3 +306,18 @@ fn a_name_that_is_not_utf8_does_not_spoil_a_listing() {
         ["good"; 2]
     );
 }
+
+#[test]
+fn a_sorted_listing_shows_nothing_hidden_from_wherever_it_starts() {
+    let scratch = Scratch::new();
+    for name in ["mount/a", "mount/b.pem", "mount/c", "mount/.git/config", "outside/d"] {
+        scratch.write(name, "");
+    }
+    let mount = for_guest(&scratch.path("mount"));
+    let mut server = hazards(&["--rw", &scratch.path("mount")]);
+    for (start, names) in [("", "a c"), (".git", "a c"), ("b.pem", "c"), ("../outside", "a c")] {
+        assert_eq!(server.allows(&["host-list-sorted", &mount, start]), names, "{start}");
+    }
+    server.denies(&["host-list-sorted", &format!("{mount}/.git"), ""], "hides this name");
+    server.denies(&["host-list-sorted", &format!("{mount}/../outside"), ""], "outside");
+}

@@ -73,7 +73,7 @@ impl Catalog {
 
     /// Starts loading the plugin that the first call most likely needs, if the cache has it, so
     /// that this overlaps the rest of start-up and the handshake.
-    pub fn load_ahead(&self) -> Result<()> {
+    pub fn load_ahead(&self) {
         let name = if self.config.mounts.is_empty() { "sql" } else { "files" };
         let likely = self.first_plugins.iter().find(|plugin| {
             plugin.is_built_in()
@@ -83,7 +83,6 @@ impl Catalog {
         if let Some(plugin) = likely {
             plugin.start_loading(&self.sandbox);
         }
-        self.sandbox.prepare_imports()
     }
 
     pub fn loads_quickly(&self) -> bool {

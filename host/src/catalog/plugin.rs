@@ -115,7 +115,7 @@ impl Plugin {
     pub(super) fn start_loading(self: &Arc<Self>, sandbox: &Arc<Sandbox>) {
         let Ok(compiling) = self.compiling.clone().try_lock_owned() else { return };
         let (plugin, sandbox) = (self.clone(), sandbox.clone());
-        tokio::task::spawn_blocking(move || {
+        std::thread::spawn(move || {
             plugin.compile(&sandbox);
             drop(compiling);
         });

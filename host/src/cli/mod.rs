@@ -46,6 +46,8 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+// Building every command's flags would slow each start.
+#[command(defer = true)]
 enum Command {
     /// Speak MCP on stdio or HTTP
     Serve(serve::Serve),

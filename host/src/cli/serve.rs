@@ -35,7 +35,7 @@ impl Serve {
     pub fn run(mut self) -> Result<()> {
         self.grants.rw.append(&mut self.rw_each);
         let mut config = Config::load_for_serving(&self.directories, &self.grants)?;
-        config.watch = self.watch;
+        (config.watch, config.is_serving) = (self.watch, true);
         let asks_for_roots = self.roots || config.roots;
         ensure!(
             !asks_for_roots || self.http.is_none(),
@@ -57,7 +57,6 @@ impl Serve {
 
         startup::run(config, threads, async |host| {
             logging::stop_blocking();
-            host.catalog.load_ahead()?;
             host.prepare_for_calls().await;
             let startup::Host { catalog, dispatcher, .. } = host;
             let loads_first = catalog.loads_quickly();

@@ -1,7 +1,7 @@
 use super::units::{Age, LimitOverrides, Size};
 use std::path::PathBuf;
 
-/// The flags that say what plugins may do.
+// The flags that say what plugins may do. As a doc comment, this would replace each command's help.
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Grants")]
 pub struct Grants {

@@ -42,6 +42,8 @@ pub struct Config {
     pub roots: bool,
     /// Whether plugins are loaded again when their files change.
     pub watch: bool,
+    /// A client is waiting for its first call.
+    pub is_serving: bool,
     pub no_landlock: bool,
     pub confirm: bool,
     /// `None` if it is turned off.
@@ -139,6 +141,7 @@ impl Config {
                 grants.store_size.map(|size| size.0),
             ),
             watch: false,
+            is_serving: false,
             no_landlock: grants.no_landlock,
             confirm: grants.confirm,
             queries: file.queries(&databases)?,

@@ -41,4 +41,7 @@ pub(super) trait Engine: Send + Sync {
 pub(super) trait Cursor: Send {
     /// Only the last batch may be empty.
     async fn fetch(&mut self) -> Result<Batch, Error>;
+
+    /// From now on it may fetch batches before they are asked for.
+    fn work_ahead(&mut self) {}
 }

@@ -23,7 +23,7 @@ impl Resolver {
     pub fn new(host: &str, landlock: bool) -> anyhow::Result<Self> {
         Ok(match host.parse() {
             Ok(ip) => Self::Fixed(ip),
-            Err(_) => Self::ByName(workers::launcher(WORKER_COMMAND, host.as_ref(), landlock)?),
+            Err(_) => Self::ByName(workers::launcher(WORKER_COMMAND, &[host.as_ref()], landlock)?),
         })
     }
 

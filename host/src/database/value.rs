@@ -1,6 +1,6 @@
 //! Cells, rows, and batches of bounded size.
 
-use super::Error;
+use super::{Error, packed};
 use serde::{Deserialize, Serialize};
 
 /// A row is held whole in the host's memory, so one query must not be able to make it any size.
@@ -38,27 +38,30 @@ pub(super) fn size_of_row(row: &[Value]) -> usize {
     size_of_val(row) + contents.sum::<usize>()
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Batch {
-    pub rows: Vec<Row>,
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Batch {
+    pub rows: u32,
+    /// Their values, as `next-packed` in `wit/database.wit` gives them.
+    #[serde(with = "packed")]
+    pub packed: Vec<u8>,
     /// Whether the statement has ended.
-    pub last: bool,
+    pub(super) last: bool,
 }
 
 /// Collects one [`Batch`].
 pub(super) struct Filling {
-    rows: Vec<Row>,
-    max_rows: usize,
+    batch: Batch,
+    max_rows: u32,
     bytes: usize,
 }
 
 impl Filling {
     pub fn new(max_rows: u32) -> Self {
-        Self { rows: Vec::new(), max_rows: max_rows as usize, bytes: 0 }
+        Self { batch: Batch::default(), max_rows, bytes: 0 }
     }
 
     pub fn is_full(&self) -> bool {
-        self.rows.len() >= self.max_rows || self.bytes >= BATCH_BYTES
+        self.batch.rows >= self.max_rows || self.bytes >= BATCH_BYTES
     }
 
     pub fn push(&mut self, row: Row) -> Result<(), Error> {
@@ -67,12 +70,13 @@ impl Filling {
             return Err(Error::row_too_large());
         }
         self.bytes += bytes;
-        self.rows.push(row);
+        self.batch.rows += 1;
+        row.iter().for_each(|value| packed::push(&mut self.batch.packed, value));
         Ok(())
     }
 
     pub fn finish(self, last: bool) -> Batch {
-        Batch { rows: self.rows, last }
+        Batch { last, ..self.batch }
     }
 }
 

@@ -14,9 +14,13 @@ use std::process::ExitCode;
 
 const NO_LANDLOCK: &str = "--no-landlock";
 
-/// The launcher of `enclos COMMAND SUBJECT`.
-pub(super) fn launcher(command: &str, subject: &OsStr, landlock: bool) -> anyhow::Result<Launcher> {
-    let mut arguments = vec![command.as_ref(), subject];
+/// The launcher of `enclos COMMAND SUBJECT...`.
+pub(super) fn launcher(
+    command: &str,
+    subjects: &[&OsStr],
+    landlock: bool,
+) -> anyhow::Result<Launcher> {
+    let mut arguments = [&[command.as_ref()], subjects].concat();
     arguments.extend((!landlock).then_some(OsStr::new(NO_LANDLOCK)));
     Launcher::start(&arguments).context("cannot start the launcher of its worker processes")
 }
@@ -24,14 +28,17 @@ pub(super) fn launcher(command: &str, subject: &OsStr, landlock: bool) -> anyhow
 /// Runs to its end if the process's arguments are those of a worker or a launcher.
 pub fn run_if_worker() -> Option<ExitCode> {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let [command, subject, flags @ ..] = &arguments[..] else { return None };
-    let confinement = Confinement { landlock: !flags.iter().any(|flag| flag == NO_LANDLOCK) };
+    let [command, subject, rest @ ..] = &arguments[..] else { return None };
+    let confinement = Confinement { landlock: rest.last().is_none_or(|last| last != NO_LANDLOCK) };
     let outcome = match command.to_str()? {
         LAUNCHER_COMMAND => worker::run_launcher(&arguments[1..]),
         sqlite::WORKER_COMMAND => {
             watched(confinement, || sqlite::run_worker(subject.as_ref(), confinement))
         }
-        store::WORKER_COMMAND => watched(confinement, || store::run_worker(subject, confinement)),
+        store::WORKER_COMMAND => {
+            let cache = rest.first()?.as_ref();
+            watched(confinement, || store::run_worker(subject, cache, confinement))
+        }
         resolver::WORKER_COMMAND => {
             watched(confinement, || resolver::run_worker(subject, confinement))
         }

@@ -85,7 +85,8 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        let result = self.guard(async {
+        // Boxed, or each layer above would copy all its kilobytes.
+        let result = self.guard(Box::pin(async {
             let offer = self.offer(&context).await?;
             let name = &*request.name;
             let call = Request {
@@ -103,7 +104,7 @@ impl ServerHandler for Handler {
             result.is_error = Some(false);
             result.content.iter_mut().for_each(|block| relay::fit_to_version(block, &context));
             Ok(result)
-        });
+        }));
         match result.await {
             Ok(result) => Ok(result.into()),
             Err(Error::InputRequired(question)) => Ok((*question).into()),

@@ -2,6 +2,7 @@
 
 use super::denied::Log;
 use super::file::{Allowance, OpenFile};
+use super::list_ahead::Walk;
 use super::{ChangeSet, Denial, Error, View, error::Result, read_ahead::Announced};
 use crate::os::fs::{self as os, Kind, Stat, Time};
 use std::sync::Arc;
@@ -13,6 +14,7 @@ pub struct Access {
     pub(super) allowance: Arc<Allowance>,
     pub(super) changes: Arc<ChangeSet>,
     pub(super) announced: Announced,
+    pub(super) walk: Walk,
     pub(super) denied: Log,
 }
 
@@ -47,9 +49,9 @@ pub enum Opened {
 impl Access {
     pub fn new(view: View, write_quota: u64, changes: Arc<ChangeSet>) -> Self {
         let allowance = Allowance::new(write_quota, changes.shared_allowance.clone());
-        let (may_write, (announced, denied)) =
+        let (may_write, (announced, walk, denied)) =
             (view.may_write() || changes.is_script(), Default::default());
-        Self { may_write, view, allowance, changes, announced, denied }
+        Self { may_write, view, allowance, changes, announced, walk, denied }
     }
 
     /// For a call: it sees which mounts are there now, and nothing that a killed call left half done.
@@ -63,6 +65,10 @@ impl Access {
 
     pub fn view(&self) -> &View {
         &self.view
+    }
+
+    pub fn may_write(&self) -> bool {
+        self.may_write
     }
 
     /// Whether this call has changed anything, after which it cannot be run again.

@@ -11,7 +11,9 @@ pub fn find_original<T>(name: &str, find: impl Fn(&str) -> Option<T>) -> Option<
     let inner = name.strip_prefix('#').and_then(|name| name.strip_suffix('#'));
     let inner = inner.or_else(|| name.strip_prefix('.')?.strip_suffix(".swp"));
     let before_extension = || {
-        let (stem, extension) = name.rsplit_once('.').filter(|(stem, _)| stem.contains(' '))?;
+        let (stem, extension) =
+            name.bytes().any(|byte| byte == b' ').then(|| name.rsplit_once('.'))??;
+        let stem = Some(stem).filter(|stem| stem.contains(' '))?;
         unmarked(stem).find_map(|stem| find(&format!("{stem}.{extension}")))
     };
     inner.into_iter().chain(unmarked(name)).find_map(&find).or_else(before_extension)
@@ -34,7 +36,9 @@ pub fn is_copy_of(name: &str, original: &str) -> bool {
 /// `name` with more and more marks taken off its end.
 fn unmarked(name: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(name), |name| {
-        let (rest, mark) = name.rsplit_once(['.', '-', '_', ' ', '~', '(', ')'])?;
+        let is_separator = |byte| matches!(byte, b'.' | b'-' | b'_' | b' ' | b'~' | b'(' | b')');
+        let at = name.bytes().rposition(is_separator)?;
+        let (rest, mark) = (&name[..at], &name[at + 1..]);
         let is_number = mark.starts_with(|first: char| first.is_ascii_digit())
             && mark.bytes().all(|byte| byte.is_ascii_digit() || b"t:z".contains(&byte));
         (is_number || MARKS.contains(&mark)).then_some(rest)

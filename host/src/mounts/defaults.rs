@@ -1,8 +1,7 @@
 //! The default rules. They are patterns like the operator's, but of so few forms that they need no
 //! compiling at start-up: a name, a name with one `*`, or `**/` and the end of a path.
 
-use super::copies;
-use std::collections::HashMap;
+use super::{copies, paths};
 use std::sync::LazyLock;
 
 /// Where common tools keep logins and keys. Copies of these files are hidden too.
@@ -96,11 +95,22 @@ pub static PROTECTED: LazyLock<Defaults> = LazyLock::new(|| Defaults::new(DEFAUL
 
 #[derive(Default)]
 pub struct Defaults {
-    /// For a last name, each path that its directory must end with, and the pattern.
-    by_name: HashMap<String, Vec<(String, &'static str)>>,
+    /// By the length of the last name. A search looks up every name, and hashing it takes longer.
+    exact: Vec<Vec<Exact>>,
     wildcards: Vec<Wildcard>,
+    /// By a name's first byte and by its last, a bit for each wildcard that may match.
+    by_first_byte: Vec<u64>,
+    by_last_byte: Vec<u64>,
     exceptions: Vec<Wildcard>,
     covers_copies: bool,
+}
+
+#[derive(Clone)]
+struct Exact {
+    /// A last name in lower case, after whatever its directory must end with.
+    path: String,
+    name_at: usize,
+    pattern: &'static str,
 }
 
 /// What comes before a pattern's `*` and after it, if it has one.
@@ -130,26 +140,50 @@ impl Defaults {
                 defaults.wildcards.push(Wildcard::new(pattern));
             } else {
                 let path = path.to_ascii_lowercase();
-                let (directory, name) = path.rsplit_once('/').unwrap_or(("", &path));
-                defaults.by_name.entry(name.into()).or_default().push((directory.into(), pattern));
+                let name_at = path.rfind('/').map_or(0, |slash| slash + 1);
+                let length = path.len() - name_at;
+                defaults.exact.resize(defaults.exact.len().max(length + 1), Vec::new());
+                defaults.exact[length].push(Exact { path, name_at, pattern });
             }
         }
-        defaults
+        let by_byte = |required: fn(&Wildcard) -> Option<u8>| {
+            let bits = |byte| {
+                let admits = |wildcard| required(wildcard).is_none_or(|own| own == byte);
+                defaults.wildcards.iter().rfold(0, |bits, one| bits << 1 | u64::from(admits(one)))
+            };
+            Vec::from_iter((0..=u8::MAX).map(bits))
+        };
+        let by_first_byte = by_byte(|wildcard| wildcard.0.bytes().next());
+        let by_last_byte = by_byte(|wildcard| wildcard.1?.bytes().next_back());
+        Self { by_first_byte, by_last_byte, ..defaults }
+    }
+
+    fn find_wildcard(&self, name: &str) -> Option<&Wildcard> {
+        let (first, last) = name.bytes().next().zip(name.bytes().next_back())?;
+        let mut bits = self.by_first_byte[first as usize] & self.by_last_byte[last as usize];
+        while let Some(wildcard) = self.wildcards.get(bits.trailing_zeros() as usize) {
+            if wildcard.matches(name) {
+                return Some(wildcard);
+            }
+            bits &= bits - 1;
+        }
+        None
     }
 
     /// The pattern that matches the last name of `folded`. The path is absolute, so that
     /// `gh/hosts.yml` is hidden even when `gh` is what was mounted.
     pub fn find(&self, folded: &str) -> Option<&'static str> {
-        let (directory, name) = folded.rsplit_once('/')?;
+        let name = paths::last_name(folded);
+        let directory = &folded[..folded.len() - name.len()];
         let find = |name: &str| {
-            let exact = self
-                .by_name
-                .get(name)
-                .into_iter()
-                .flatten()
-                .find(|(end, _)| directory.ends_with(end));
-            let wildcard = || self.wildcards.iter().find(|wildcard| wildcard.matches(name));
-            let pattern = exact.map(|(_, pattern)| *pattern).or_else(|| Some(wildcard()?.2))?;
+            let exact = self.exact.get(name.len()).into_iter().flatten().find(|exact| {
+                let (end, own_name) = exact.path.as_bytes().split_at(exact.name_at);
+                own_name.first() == name.as_bytes().first()
+                    && own_name == name.as_bytes()
+                    && directory.as_bytes().ends_with(end)
+            });
+            let pattern =
+                exact.map(|exact| exact.pattern).or_else(|| Some(self.find_wildcard(name)?.2))?;
             (!self.exceptions.iter().any(|exception| exception.matches(name))).then_some(pattern)
         };
         find(name).or_else(|| self.covers_copies.then(|| copies::find_original(name, find))?)
@@ -168,6 +202,16 @@ mod tests {
             hidden.split_whitespace().chain(["/h/.codex/auth copy 2.json", "/p/kubeconfig (1)"])
         {
             assert!(HIDDEN.find(path).is_some(), "{path}");
+        }
+    }
+
+    #[test]
+    fn every_pattern_matches_its_own_example() {
+        for (defaults, patterns) in [(&HIDDEN, DEFAULT_HIDE), (&PROTECTED, DEFAULT_PROTECT)] {
+            for pattern in patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
+                let example = pattern.trim_start_matches("**/").replace('*', "é").to_lowercase();
+                assert!(defaults.find(&format!("/p/{example}")).is_some(), "{pattern}");
+            }
         }
     }
 

@@ -21,10 +21,15 @@ pub struct Denied {
 #[derive(Default)]
 pub struct Log(Mutex<Vec<Denied>>);
 
+/// A path in either form, as the system writes it.
+pub fn as_shown(path: &str) -> String {
+    to_system(&to_guest(path)).into()
+}
+
 impl Access {
     /// Words an error for the model, and keeps it for the audit log if the host was its cause.
     pub fn explain(&self, action: &str, path: &str, error: &Error) -> String {
-        let path: String = to_system(&to_guest(path)).chars().take(MAX_QUOTED_CHARS).collect();
+        let path: String = as_shown(path).chars().take(MAX_QUOTED_CHARS).collect();
         let message = one_line(&format!("cannot {action} {path}: {error}"));
         match error {
             Error::Os(cause) if cause.needs_words() => self.note(&message),

@@ -117,20 +117,39 @@ impl OpenFile {
     pub fn read_known(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
         let left = usize::try_from(self.at_open.size.saturating_sub(offset)).unwrap_or(usize::MAX);
         let length = length.min(left).min(MAX_BYTES_PER_READ);
-        let mut bytes = self.read(offset, length)?;
-        while bytes.len() < length {
-            match self.read(offset + bytes.len() as u64, length - bytes.len())? {
-                end if end.is_empty() => break,
-                more => bytes.extend(more),
-            }
-        }
-        Ok(bytes)
+        read_fully(offset, length, |offset, length| self.read(offset, length))
     }
+}
+
+/// A remote file system may give fewer bytes than it has.
+fn read_fully(
+    offset: u64,
+    length: usize,
+    mut read: impl FnMut(u64, usize) -> Result<Vec<u8>>,
+) -> Result<Vec<u8>> {
+    let mut bytes = read(offset, length)?;
+    while bytes.len() < length {
+        match read(offset + bytes.len() as u64, length - bytes.len())? {
+            end if end.is_empty() => break,
+            more => bytes.extend(more),
+        }
+    }
+    Ok(bytes)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn short_reads_are_joined_up_to_the_length_or_the_end() {
+        let read = |offset: u64, length: usize| {
+            assert_ne!(length, 0);
+            Ok(b"abcdefghi"[offset as usize..].iter().copied().take(length.min(2)).collect())
+        };
+        assert_eq!(read_fully(3, 5, read), Ok(b"defgh".into()));
+        assert_eq!(read_fully(3, 99, read), Ok(b"defghi".into()));
+    }
 
     #[test]
     fn each_allowance_reaches_its_limit_and_no_further() {
@@ -147,5 +166,7 @@ mod tests {
         allowance.count_new_name().unwrap();
         assert!(allowance.require_names(9999).is_ok() && allowance.require_names(10_000).is_err());
         assert_eq!((0..20_000).take_while(|_| allowance.count_new_name().is_ok()).count(), 9999);
+        allowance.refill();
+        assert!(allowance.charge(10).is_ok() && allowance.require_names(10_000).is_ok());
     }
 }

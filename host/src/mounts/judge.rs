@@ -129,7 +129,7 @@ impl<'a> Judge<'a> {
 
     fn parents<'p>(&self, folded: &'p str) -> impl Iterator<Item = &'p str> {
         let depth = self.through.folded_path.len();
-        let ends = folded.match_indices('/').map(|(end, _)| end).filter(move |end| *end > depth);
+        let ends = (depth + 1..folded.len()).filter(|end| folded.as_bytes()[*end] == b'/');
         ends.map(move |end| &folded[..end])
     }
 }

@@ -5,7 +5,11 @@ use unicode_normalization::UnicodeNormalization;
 
 /// One spelling for all that a file system may take as the same name: any case, any Unicode form.
 pub fn fold(text: &str) -> Cow<'_, str> {
-    if !text.is_ascii() {
+    if is_plain(text) {
+        Cow::Borrowed(text)
+    } else if text.is_ascii() {
+        Cow::Owned(text.to_ascii_lowercase())
+    } else {
         let letters = text.nfd().filter(|letter| !is_ignorable(*letter));
         // Lower case comes first for `ẞ`, whose `ß` then becomes `ss`.
         let letters = letters
@@ -13,10 +17,6 @@ pub fn fold(text: &str) -> Cow<'_, str> {
             .flat_map(char::to_uppercase)
             .flat_map(char::to_lowercase);
         Cow::Owned(letters.nfc().collect())
-    } else if has_capital(text) {
-        Cow::Owned(text.to_ascii_lowercase())
-    } else {
-        Cow::Borrowed(text)
     }
 }
 
@@ -26,8 +26,8 @@ fn is_ignorable(letter: char) -> bool {
 }
 
 /// Without an early exit, the loop is vectorised.
-fn has_capital(text: &str) -> bool {
-    text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase())
+fn is_plain(text: &str) -> bool {
+    !text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase() | !byte.is_ascii())
 }
 
 /// What follows `directory` in `path`: empty if they are the same, `None` if `path` is elsewhere.
@@ -66,7 +66,7 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn last_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    &path[path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 pub fn names(path: &str) -> impl DoubleEndedIterator<Item = &str> {

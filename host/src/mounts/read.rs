@@ -2,22 +2,41 @@
 
 use super::access::{Open, Opened};
 use super::{Access, View, error::Result, paths, resolve};
-use crate::os::fs::{self as os, Kind};
+use crate::os::fs::{self as os, Directory, Kind, Stat};
+use std::time::{Duration, Instant};
 
-/// Larger files take longer to read than to open the long way.
-const MAX_SMALL_BYTES: usize = 1 << 20;
+/// More than this takes longer to read than to open the long way.
+const MAX_QUICK_BYTES: usize = 1 << 20;
+/// A handle would follow a moved directory, so it serves for no longer than any operation can take.
+const HANDLE_TIME: Duration = Duration::from_millis(1);
+
+/// Where one reader read last, in one view. The next file is most often beside that one.
+#[derive(Default)]
+pub struct LastDirectory {
+    /// Its path, and how much of that is the mount through which it was judged.
+    judged: (String, usize),
+    opened: Option<(Directory, Instant)>,
+}
 
 impl Access {
     /// Up to `length` bytes from `offset`, and the file's size.
-    pub fn read(&self, path: &str, offset: u64, length: usize) -> Result<(Vec<u8>, u64)> {
-        let small = || {
-            let ahead = self.announced.take(path).filter(|whole| whole.len() <= length);
-            ahead.or_else(|| self.view.read_small(path, length))
+    pub fn read(
+        &self,
+        path: &str,
+        offset: u64,
+        length: usize,
+        last: &mut LastDirectory,
+    ) -> Result<(Vec<u8>, u64)> {
+        let quickly = || {
+            let ahead = (offset == 0).then(|| self.announced.take(path)).flatten();
+            match ahead.map(|whole| (whole.len(), whole)) {
+                Some((size, whole)) if size <= length => Some((whole, size as u64)),
+                _ => self.view.read_plain(path, offset, length, last),
+            }
         };
         // A writer goes the long way, which notes the version that it has read.
-        if let Some(whole) = (offset == 0 && !self.may_write).then(small).flatten() {
-            let size = whole.len() as u64;
-            return Ok((whole, size));
+        if let Some(read) = (!self.may_write).then(quickly).flatten() {
+            return Ok(read);
         }
         match self.open(path, Open { read: true, follow: true, ..Open::default() })? {
             Opened::File(file) => Ok((file.read_known(offset, length)?, file.at_open.size)),
@@ -27,31 +46,61 @@ impl Access {
 }
 
 impl View {
-    /// All of a small, visible, regular file whose path holds no link. In any other case it gives
-    /// nothing and reveals nothing, and the long way finds the reason.
-    pub(super) fn read_small(&self, path: &str, length: usize) -> Option<Vec<u8>> {
+    /// Reads a visible, regular file whose path holds no link. In any other case it gives nothing
+    /// and reveals nothing, and the long way finds the reason.
+    pub(super) fn read_plain(
+        &self,
+        path: &str,
+        offset: u64,
+        length: usize,
+        last: &mut LastDirectory,
+    ) -> Option<(Vec<u8>, u64)> {
+        let (directory, relative) = self.reach_plain(path, last)?;
+        // Only a hint, since it follows links on the way. It keeps devices and FIFOs unopened.
+        let hint = directory.stat(relative).ok()?;
+        let left = usize::try_from(hint.size.checked_sub(offset)?).unwrap_or(usize::MAX);
+        let expected = left.min(length);
+        if hint.kind != Kind::File || expected > MAX_QUICK_BYTES {
+            return None;
+        }
+        let file = directory.open_path(relative)?;
+        // The hint may be of another file. For a whole one, a byte more shows that with no further call.
+        let is_whole = offset == 0 && expected == left;
+        let is_same = is_whole || Stat::of(&file).is_ok_and(|opened| opened.is_same_version(&hint));
+        let bytes = os::read_at(&file, offset, expected + usize::from(is_whole)).ok()?;
+        (is_same && bytes.len() == expected).then_some((bytes, hint.size))
+    }
+
+    /// Judges `path` as a file's, and gives a directory with the way from there.
+    fn reach_plain<'a>(
+        &self,
+        path: &'a str,
+        last: &mut LastDirectory,
+    ) -> Option<(Directory, &'a str)> {
         resolve::check_length(path).ok()?;
-        if path.strip_prefix('/')?.split('/').any(|name| matches!(name, "" | "." | "..")) {
+        let is_odd = |name: &[u8]| matches!(name, b"" | b"." | b"..");
+        if path.strip_prefix('/')?.as_bytes().split(|byte| *byte == b'/').any(is_odd) {
             return None;
         }
         let judge = self.judge_of(path).ok()?;
-        judge.may_see_parents(path).and_then(|()| judge.may_see(path, Kind::File)).ok()?;
-        let (mount, relative) =
-            (judge.through.directory().ok()?, paths::below(path, &judge.through.spec.path)?);
-        let (parents, relative) =
-            relative.rsplit_once('/').filter(|_| !os::OPENS_WHOLE_PATHS).unwrap_or(("", relative));
-        let mount = mount.enter(parents).ok()?;
+        judge.may_see(path, Kind::File).ok()?;
+        let (mount, mount_path) = (judge.through.directory().ok()?, &judge.through.spec.path);
+        let relative = paths::below(path, mount_path)?;
+        let (parents, name) = relative.rsplit_once('/').unwrap_or(("", relative));
 
-        // Only a hint, since it follows links on the way. It keeps devices and FIFOs unopened.
-        let hint = mount.stat(relative).ok()?;
-        let size =
-            usize::try_from(hint.size).ok().filter(|size| *size <= length.min(MAX_SMALL_BYTES))?;
-        if hint.kind != Kind::File {
-            return None;
+        let place = (paths::parent(path), mount_path.len());
+        if place != (&last.judged.0, last.judged.1) {
+            judge.may_see_parents(path).ok()?;
+            *last = LastDirectory { judged: (place.0.into(), place.1), opened: None };
+            if os::OPENS_WHOLE_PATHS {
+                return Some((mount.clone(), relative));
+            }
         }
-        let file = mount.open_path(relative)?;
-        // One byte more shows whether the file is still the size of the hint.
-        let bytes = os::read_at(&file, 0, size + 1).ok()?;
-        (bytes.len() == size).then_some(bytes)
+        let fresh = last.opened.take().filter(|(_, opened)| opened.elapsed() < HANDLE_TIME);
+        let (directory, opened) =
+            fresh.or_else(|| Some((mount.enter(parents).ok()?, Instant::now())))?;
+        // On Windows it would keep others from moving the directory.
+        last.opened = os::REPLACES_OPEN_FILES.then(|| (directory.clone(), opened));
+        Some((directory, name))
     }
 }

@@ -3,7 +3,7 @@
 //! That thread starts at the last file while the guest starts at the first, so neither ever waits
 //! for the other, and a thread that gets no core costs nothing.
 
-use super::{Access, resolve};
+use super::{Access, LastDirectory, resolve};
 use parking_lot::Mutex;
 use std::sync::{Arc, LazyLock};
 use tokio::sync::Semaphore;
@@ -14,7 +14,7 @@ const MAX_HELD_BYTES: usize = 2 << 20;
 
 /// More threads than this would only hold memory. One is allowed even on one core, to fill the
 /// waits for a disk.
-static THREADS: LazyLock<Semaphore> = LazyLock::new(|| {
+pub(super) static THREADS: LazyLock<Semaphore> = LazyLock::new(|| {
     Semaphore::new(std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).max(1)))
 });
 
@@ -43,10 +43,12 @@ impl Access {
         *files.lock() = paths.into_iter().rev().map(|path| File { path, contents: None }).collect();
         let view = self.view.clone();
         Some(move || {
-            let (mut index, mut held) = (0, 0);
+            let (mut index, mut held, mut last) = (0, 0, LastDirectory::default());
             let path_at = |index| files.lock().get(index).map(|file: &File| file.path.clone());
             while let Some(path) = path_at(index).filter(|_| held < MAX_HELD_BYTES) {
-                let contents = view.read_small(&path, MAX_FILE_BYTES);
+                let read = view.read_plain(&path, 0, MAX_FILE_BYTES, &mut last);
+                let contents =
+                    read.filter(|(_, size)| *size <= MAX_FILE_BYTES as u64).map(|(whole, _)| whole);
                 held += contents.as_ref().map_or(0, Vec::len);
                 if let Some(file) = files.lock().get_mut(index) {
                     file.contents = contents;

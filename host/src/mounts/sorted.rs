@@ -2,7 +2,7 @@
 //! through it would read all its names for every page.
 
 use super::listing::MAX_QUICK_ENTRIES;
-use super::{Access, error::Result, paths, resolve::Resolved, stamps};
+use super::{View, error::Result, paths, resolve::Resolved, stamps};
 use crate::os::fs::{self as os, FileId, Kind, Time};
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
@@ -14,6 +14,8 @@ const MAX_PAGE_ENTRIES: usize = 1 << 16;
 const MAX_WINDOW_BYTES: usize = if cfg!(test) { 300 } else { 24 << 20 };
 /// What an entry takes besides its text.
 const ENTRY_BYTES: usize = 80;
+const USUAL_NAME_BYTES: usize = 24;
+const USUAL_ENTRIES: usize = 16;
 const MIN_KEPT_ENTRIES: usize = if cfg!(test) { 1 } else { 1000 };
 const MAX_KEPT_WINDOWS: usize = 4;
 const KEPT_TIME: Duration = Duration::from_secs(30);
@@ -30,22 +32,18 @@ pub enum Order {
 pub struct Key {
     size: std::cmp::Reverse<u64>,
     plain_name: Box<str>,
-    pub name: Box<str>,
+    name: Box<str>,
 }
 
 impl Key {
     pub fn new(order: Order, name: String, size: impl FnOnce(&str) -> u64) -> Self {
-        let letters = name.nfd().filter(|mark| !is_combining_mark(*mark));
-        let plain = (order == Order::Alphabetical).then(|| letters.flat_map(char::to_lowercase));
+        let letters = || name.nfd().filter(|mark| !is_combining_mark(*mark));
+        let plain = (order == Order::Alphabetical).then(|| letters().flat_map(char::to_lowercase));
         Self {
             size: std::cmp::Reverse(if order == Order::LargestFirst { size(&name) } else { 0 }),
             plain_name: plain.map_or_else(Box::default, Box::from_iter),
             name: name.into(),
         }
-    }
-
-    pub fn size(&self) -> u64 {
-        self.size.0
     }
 
     fn bytes(&self) -> usize {
@@ -68,34 +66,49 @@ type Version = (FileId, Time, Time, Order);
 #[derive(Default, Clone)]
 pub struct Windows(Arc<Mutex<Vec<Arc<Window>>>>);
 
-impl Access {
-    pub fn list_sorted(
+#[derive(Default)]
+pub struct Page {
+    /// Each is followed by a slash.
+    pub names: String,
+    pub kinds: Vec<Kind>,
+    /// Empty unless the order is by size.
+    pub sizes: Vec<u64>,
+}
+
+impl View {
+    pub(super) fn list_sorted(
         &self,
         path: &str,
         order: Order,
         mut start: Option<Key>,
         limit: usize,
-    ) -> Result<Vec<(Key, Kind)>> {
-        let found = self.view.resolve(path, true)?;
+    ) -> Result<Page> {
+        let found = self.resolve(path, true)?;
         if found.visible()? != Kind::Directory {
             return Err(os::Error::NOT_A_DIRECTORY.into());
         }
-        let judge = self.view.judge_of(&found.path)?;
-        let (limit, mut page) = (limit.min(MAX_PAGE_ENTRIES), Vec::new());
+        let judge = self.judge_of(&found.path)?;
+        let (limit, mut page) = (limit.min(MAX_PAGE_ENTRIES), Page::default());
         let mut path = paths::join(&found.path, "");
         let directory_length = path.len();
         loop {
-            let window = self.view.mounts.sorted.get(&found, order, start.as_ref())?;
+            let window = self.mounts.sorted.get(&found, order, start.as_ref())?;
             let first = window.entries.partition_point(|(key, _)| Some(key) < start.as_ref());
+            let expected = (window.entries.len() - first).min(limit);
+            page.kinds.reserve(expected);
+            page.names.reserve(expected * USUAL_NAME_BYTES);
             let mut fill = |entries: &[(Key, Kind)]| {
-                let room = limit - page.len();
                 let visible = entries.iter().filter(|(key, kind)| {
                     path.truncate(directory_length);
                     path.push_str(&key.name);
-                    self.view.lists(&judge, &path, *kind)
+                    self.lists(&judge, &path, *kind)
                 });
-                page.extend(visible.take(room).cloned());
-                page.len() == limit
+                for (key, kind) in visible.take(limit - page.kinds.len()) {
+                    page.names.extend([&key.name, "/"]);
+                    page.kinds.push(*kind);
+                    page.sizes.extend((order == Order::LargestFirst).then_some(key.size.0));
+                }
+                page.kinds.len() == limit
             };
             let rest = &window.entries[first..];
             let (quick, slow) = rest.split_at(rest.len().min(MAX_QUICK_ENTRIES));
@@ -151,8 +164,13 @@ impl Window {
         let directory = directory.transpose()?;
         let size =
             |name: &str| directory.iter().flat_map(|it| it.stat(name)).map(|of| of.size).sum();
-        let mut window =
-            Self { version, start: start.cloned(), entries: Vec::new(), bytes: 0, end: None };
+        let mut window = Self {
+            version,
+            start: start.cloned(),
+            entries: Vec::with_capacity(USUAL_ENTRIES),
+            bytes: 0,
+            end: None,
+        };
         // True if it came to the end.
         let mut read = |max_names: usize| -> Result<bool> {
             for _ in 0..max_names {
@@ -183,7 +201,13 @@ impl Window {
     }
 
     fn sort(&mut self) {
-        self.entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+        match self.version.3 {
+            // The rest of their keys is the same.
+            Order::Bytes => {
+                self.entries.sort_unstable_by(|(left, _), (right, _)| left.name.cmp(&right.name))
+            }
+            _ => self.entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right)),
+        }
         while self.bytes > MAX_WINDOW_BYTES
             && let Some((last, _)) = self.entries.pop()
         {

@@ -83,6 +83,7 @@ fn links_and_dots_are_followed_only_while_they_end_inside() {
         ("m/gone", os::Error::NOT_FOUND),
         ("m/none/../d", os::Error::NOT_FOUND),
         ("m/d/f/", os::Error::NOT_A_DIRECTORY),
+        ("m/rel/f/", os::Error::NOT_A_DIRECTORY),
         ("m/d/f/..", os::Error::NOT_A_DIRECTORY),
         ("m/\0", os::Error::INVALID),
     ] {
@@ -220,12 +221,14 @@ fn nested_mounts_keep_the_inner_flag_and_both_sets_of_patterns() {
 #[test]
 fn the_servers_own_files_and_the_way_to_them_stay() {
     let tree = Tree::new(
-        "m/logs/audit.log m/logs/audit.log.1 m/logs/other m/audit.log.1 m/via>up/../logs m/up/ m/bin/enclos m/free/",
+        "m/logs/audit.log m/logs/audit.log.1 m/logs/other m/audit.log.1 m/via>./up/../logs m/up/ m/bin/enclos m/free/ m/loop>loop",
     );
     let mut reserved = Reserved::default();
     reserved.hide_with_copies((*to_system(&tree.path("m/via/audit.log"))).as_ref());
     reserved.protect((*to_system(&tree.path("m/bin/enclos"))).as_ref());
+    reserved.protect((*to_system(&tree.path("m/loop"))).as_ref());
     let view = Mounts::open(&[tree.spec("m")], reserved).unwrap().whole();
+    assert!(view.reach().contains("m/logs/audit.log"));
     for path in ["m/logs/audit.log", "m/logs/audit.log.1"] {
         assert_eq!(tree.reach(&view, path), denied(Denial::Hidden));
     }
@@ -240,6 +243,60 @@ fn the_servers_own_files_and_the_way_to_them_stay() {
     for path in ["m/logs/other", "m/audit.log.1", "m/free"] {
         assert_eq!(tree.change(&view, path), Ok(()), "{path}");
     }
+}
+
+#[test]
+fn a_folder_that_is_mounted_both_ways_is_writable() {
+    let tree = Tree::new("m/f");
+    let view = view_of(&[Spec { writable: false, ..tree.spec("m") }, tree.spec("m")]);
+    assert_eq!(tree.change(&view, "m/f"), Ok(()));
+}
+
+#[test]
+fn a_mount_is_no_parent_to_be_judged() {
+    let tree = Tree::new(".enclos-staged-1/f");
+    let view = view_of(&[tree.spec(".enclos-staged-1")]);
+    assert!(tree.reach(&view, ".enclos-staged-1/f").is_ok());
+}
+
+#[test]
+fn only_a_file_opens_and_only_for_what_was_asked() {
+    let tree = Tree::new("m/d/ m/f m/link>f");
+    std::fs::write(&*to_system(&tree.path("m/f")), vec![7; (16 << 20) + 3]).unwrap();
+    let access = Access::new(view_of(&[tree.spec("m")]), 0, Arc::default());
+    let found = |name| access.view.resolve(&tree.path(name), false).unwrap();
+    let open = |name| file::OpenFile::open(&access, found(name), true, false);
+    assert_eq!(open("m/d").err(), Some(os::Error::IS_A_DIRECTORY.into()));
+    assert_eq!(open("m/link").err(), Some(os::Error::LINK_LOOP.into()));
+    assert_eq!(
+        ["m/f", "m/d", "m/link"].map(|name| found(name).open().is_ok()),
+        [true, true, false]
+    );
+
+    let file = open("m/f").unwrap();
+    assert_eq!(file.require_writable(), Err(os::Error::BAD_DESCRIPTOR.into()));
+    assert_eq!(file.read(0, usize::MAX).unwrap().len(), 16_777_216);
+    assert_eq!(file.read_known(16 << 20, usize::MAX), Ok(vec![7; 3]));
+}
+
+#[test]
+fn a_read_beside_the_last_one_is_judged_and_found_anew() {
+    let tree = Tree::new("m/d/a m/d/b m/d/.env m/.aws/key m/.aws/open/f");
+    let view = view_of(&[tree.spec("m"), tree.spec("m/.aws/open")]);
+    let mut last = LastDirectory::default();
+    let mut reads = |names: &str| {
+        let read = |name| view.read_plain(&tree.path(name), 0, 9, &mut last).is_some();
+        Vec::from_iter(names.split(' ').map(read))
+    };
+    assert_eq!(
+        reads("m/.aws/open m/.aws/key m/.aws/key m/.aws/open/f"),
+        [false, false, false, true]
+    );
+    assert_eq!(reads("m/d/a m/d/b m/d/.env m/d/a"), [true, true, false, true]);
+    let [old, new] = ["m/d", "m/.git"].map(|name| to_system(&tree.path(name)).into_owned());
+    std::fs::rename(old, new).unwrap();
+    std::thread::sleep(KERNEL_TICK);
+    assert_eq!(reads("m/d/b"), [false]);
 }
 
 #[test]
@@ -284,7 +341,7 @@ async fn a_sorted_listing_goes_on_from_any_name_and_sees_a_change() {
         std::thread::sleep(2 * KERNEL_TICK);
         let start = start.map(|name| Key::new(order, name.into(), |_| 0));
         let page = access.list_sorted(&tree.path("m"), order, start, limit).unwrap();
-        Vec::from_iter(page.into_iter().map(|(key, _)| key.name)).join(" ")
+        page.names.trim_end_matches('/').replace('/', " ")
     };
     assert_eq!(list(Order::Bytes, None, 99), "C a b d e f g Á");
     assert_eq!(list(Order::Alphabetical, None, 4), "a Á b C");

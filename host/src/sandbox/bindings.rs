@@ -8,6 +8,9 @@ wasmtime::component::bindgen!({
         "enclos:plugin/database.[method]connection.tables": async | trappable,
         "enclos:plugin/database.[method]connection.describe": async | trappable,
         "enclos:plugin/database.[method]rows.next": async | trappable,
+        "enclos:plugin/database.[method]rows.next-packed": async | trappable,
+        "enclos:plugin/helpers.collect": async | trappable,
+        "enclos:plugin/helpers.take": async | trappable,
         "enclos:plugin/store.attach": async | trappable,
         "enclos:plugin/store.attach-scratch": async | trappable,
         "enclos:plugin/store.detach": async | trappable,
@@ -28,7 +31,7 @@ wasmtime::component::bindgen!({
 
 pub use enclos::plugin::context::Level;
 pub use enclos::plugin::types::{Body, Content, Media, ResourceContents};
-pub use enclos::plugin::{client, context, database, files, history, store, toolbox};
+pub use enclos::plugin::{client, context, database, files, helpers, history, store, toolbox};
 pub use exports::enclos::plugin::prompts::{Message, Role};
 pub use exports::enclos::plugin::{about, prompts, resources, tools};
 

@@ -1,12 +1,13 @@
 //! Compiled plugins on disk, keyed by content and engine. Whatever goes wrong here only costs time.
 
 use super::Code;
-use crate::os;
+use crate::os::{self, fs::Kind, fs::Stat};
 use anyhow::{Result, ensure};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 use wasmtime::{Engine, component::Component};
 
 /// Beyond this the oldest entries go. Each rebuild of a watched plugin adds one.
@@ -14,6 +15,10 @@ const MAX_BYTES: u64 = 2 << 30;
 
 /// The CRC-32 of any bytes followed by their own CRC-32.
 const CRC_OF_INTACT: u32 = 0x2144_df1c;
+
+/// The fraction of a second that an entry's time is given once it is on disk. Any later write takes
+/// it away, so an entry that has it need not be read through at each start.
+const UNTOUCHED_NANOS: u32 = 123_456_700;
 
 #[derive(Default)]
 pub struct Cache {
@@ -89,20 +94,13 @@ fn precompiled(engine: &Engine, code: &Code) -> Option<Component> {
 #[allow(unsafe_code)]
 fn fetch(engine: &Engine, entry: &Path) -> Result<Component> {
     let file = os::fs::open_without_waiting(entry)?;
-    ensure!(file.metadata()?.is_file(), "it is not a file");
+    let stat = Stat::of(&file)?;
+    ensure!(stat.kind == Kind::File, "it is not a file");
     // It is native code: whoever can write to it can run anything as this user.
     os::fs::require_private(&file)?;
-
-    let (mut reader, mut crc) =
-        (BufReader::with_capacity(64 << 10, file), crc32fast::Hasher::new());
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        crc.update(chunk);
-        let length = chunk.len();
-        reader.consume(length);
-    }
-    ensure!(crc.finalize() == CRC_OF_INTACT, "it is damaged");
+    ensure!(stat.modified.1 == UNTOUCHED_NANOS || has_its_checksum(file)?, "it is damaged");
     // SAFETY: wasmtime requires its own unaltered output. Only this user can write the file or its
-    // directory, no plugin can see either, the checksum holds, and entries are only ever replaced.
+    // directory, no plugin can see either, it is as it was written, and entries are only ever replaced.
     Ok(unsafe {
         match os::fs::REPLACES_OPEN_FILES {
             true => Component::deserialize_file(engine, entry),
@@ -112,11 +110,25 @@ fn fetch(engine: &Engine, entry: &Path) -> Result<Component> {
     }?)
 }
 
+fn has_its_checksum(file: fs::File) -> Result<bool> {
+    let (mut reader, mut crc) =
+        (BufReader::with_capacity(64 << 10, file), crc32fast::Hasher::new());
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        crc.update(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    Ok(crc.finalize() == CRC_OF_INTACT)
+}
+
 fn store(directory: &Path, entry: &Path, component: &Component) -> Result<()> {
     let bytes = component.serialize()?;
     let mut file = tempfile::NamedTempFile::new_in(directory)?;
     file.write_all(&bytes)?;
     file.write_all(&crc32fast::hash(&bytes).to_le_bytes())?;
+    let untouched = UNIX_EPOCH + Duration::new(UNIX_EPOCH.elapsed()?.as_secs(), UNTOUCHED_NANOS);
+    // Where this fails, the checksum serves.
+    let _ = file.as_file().sync_data().and_then(|()| file.as_file().set_modified(untouched));
     file.persist(entry)?;
     prune(directory)
 }

@@ -70,6 +70,11 @@ fn config(is_for_windows: bool) -> Config {
     config
 }
 
+/// Wasmtime opens that file the first time, and keeps it.
+pub fn has_page_map() -> bool {
+    PoolingAllocationConfig::is_pagemap_scan_available()
+}
+
 fn pool(calls: u32) -> PoolingAllocationConfig {
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(calls).total_stacks(calls);
@@ -81,7 +86,7 @@ fn pool(calls: u32) -> PoolingAllocationConfig {
     pool.total_core_instances(calls * CORE_INSTANCES);
     pool.max_component_instance_size(INSTANCE_BYTES).max_core_instance_size(INSTANCE_BYTES);
     pool.max_unused_warm_slots(WARM_SLOTS).table_keep_resident(KEPT_TABLE_BYTES);
-    if PoolingAllocationConfig::is_pagemap_scan_available() {
+    if has_page_map() {
         pool.pagemap_scan(Enabled::Auto).linear_memory_keep_resident(KEPT_MEMORY_BYTES);
     }
     pool

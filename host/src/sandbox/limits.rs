@@ -91,5 +91,13 @@ mod tests {
         let limits = Limits::default();
         assert_eq!((limits.max_chars(), limits.max_reply_chars()), (20_000, 100_000));
         assert_eq!((limits.max_memory, limits.max_write), (268_435_456, 1_073_741_824));
+        assert_eq!((limits.max_rows(), limits.max_reply_bytes()), (50, 8_388_608));
+    }
+
+    #[test]
+    fn a_script_s_page_is_larger_than_any_answer_that_it_may_take() {
+        let limits = Limits { is_for_script: true, ..Limits::default() };
+        assert_eq!((limits.max_rows(), MAX_WHOLE_BYTES), (1_000_000, 16_777_216));
+        assert_eq!([limits.page_bytes(), limits.max_reply_bytes()], [25_165_824; 2]);
     }
 }

@@ -7,6 +7,7 @@ mod cache;
 mod code;
 mod engine;
 mod error;
+mod helpers;
 mod imports;
 mod limits;
 mod output;
@@ -39,6 +40,7 @@ use crate::database::{Database, store::Store};
 use crate::mounts::{ChangeSet, Denied, View};
 use anyhow::{Result, anyhow};
 use futures::FutureExt;
+use helpers::{Origin, Team};
 use schedule::Scheduler;
 use slots::Slots;
 use state::State;
@@ -148,18 +150,22 @@ pub struct Sandbox {
     linker: OnceLock<wasmtime::Result<Linker<State>>>,
     cache: Cache,
     scheduler: Arc<Scheduler>,
-    slots: Slots,
+    slots: Arc<Slots>,
 }
 
 impl Sandbox {
-    /// Starts no thread, so that the process can still be confined as a whole afterwards.
+    /// Call this before the process confines itself.
+    pub fn open_own_files() {
+        engine::has_page_map();
+    }
+
     pub fn new(max_calls: u32, cache: Cache) -> Result<Self> {
         let engine = engine::new(max_calls)?;
         Ok(Self {
             linker: OnceLock::new(),
             cache,
             scheduler: Scheduler::new(engine.clone()),
-            slots: Slots::new(max_calls as usize),
+            slots: Slots::new(max_calls as usize).into(),
             engine,
         })
     }
@@ -174,11 +180,6 @@ impl Sandbox {
         Program::link(self.linker()?, &component, code)
     }
 
-    /// Does the part of the first [`load`](Self::load) that needs no code.
-    pub fn prepare_imports(&self) -> Result<()> {
-        self.linker().map(drop)
-    }
-
     fn linker(&self) -> Result<&Linker<State>> {
         let linker = self.linker.get_or_init(|| imports::linker(&self.engine));
         linker.as_ref().map_err(|error| anyhow!("{error:#}"))
@@ -190,23 +191,35 @@ impl Sandbox {
         Arc::new(Scope::new(grant.limits.timeout, changes, slot))
     }
 
+    fn team(&self, program: &Arc<Program>, request: &Arc<Request>) -> Team {
+        let (scheduler, slots) = (self.scheduler.clone(), self.slots.clone());
+        Team::led_from(Origin {
+            program: program.clone(),
+            request: request.clone(),
+            scheduler,
+            slots,
+        })
+    }
+
     pub async fn run(&self, scope: &Arc<Scope>, program: Arc<Program>, call: Call) -> Outcome {
         let Call { request, grant, cancel, events, dialogue, toolbox } = call;
         let (limits, may_write, may_block) = (grant.limits, grant.may_write(), grant.may_block());
         let (changes, is_script) = (&scope.changes, toolbox.is_some());
         let (engine, own_scope) = (self.engine.clone(), scope.clone());
+        let request = Arc::new(request);
+        let team = self.team(&program, &request);
         // Dropping `stop` stops the call, also if this future is dropped.
         let (stop, stopped) = oneshot::channel::<()>();
 
         let call = Box::pin(async move {
             let surroundings = program.surroundings(limits.max_memory);
             let mut state = State::new(grant, surroundings, own_scope.clone(), events, dialogue);
-            state.toolbox = toolbox;
+            (state.toolbox, state.team) = (toolbox, team);
             let mut store = state.into_store(&engine);
             let answer = tokio::select! {
                 biased;
                 _ = stopped => Err(Error::cancelled()),
-                result = AssertUnwindSafe(program.invoke(&mut store, request)).catch_unwind() => {
+                result = AssertUnwindSafe(program.invoke(&mut store, &request)).catch_unwind() => {
                     result.map_err(|_| Error::in_host()).and_then(|result| Error::classify(result, store.data()))
                 }
             };

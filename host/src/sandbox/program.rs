@@ -144,10 +144,10 @@ impl Program {
     pub(super) async fn invoke(
         &self,
         store: &mut Store<State>,
-        request: Request,
+        request: &Request,
     ) -> wasmtime::Result<Result<Answer, String>> {
         let instance = self.instance.instantiate_async(&mut *store).await?;
-        let interfaces = match (&self.exports, &request) {
+        let interfaces = match (&self.exports, request) {
             (Exports::Plugin(interfaces), _) => interfaces,
             (Exports::Plain(functions), Request::Tool { name, arguments }) => {
                 return functions.call(store, &instance, name, arguments).await;
@@ -191,30 +191,29 @@ impl Program {
             Request::Tool { name, arguments } => {
                 let tools = interfaces.tools.load(&mut *store, &instance)?;
                 let output =
-                    tools.call_call(store, &name, &serde_json::to_string(&arguments)?).await?;
+                    tools.call_call(store, name, &serde_json::to_string(arguments)?).await?;
                 output.map(|tools::Output { content, structured }| Answer::Tool {
                     content,
                     structured,
                 })
             }
-            Request::Page { name, cursor } => resources(store)?
-                .call_page(store, &name, cursor.as_deref())
-                .await?
-                .map(Answer::Page),
+            Request::Page { name, cursor } => {
+                resources(store)?.call_page(store, name, cursor.as_deref()).await?.map(Answer::Page)
+            }
             Request::Read { name, uri, variables } => resources(store)?
-                .call_read(store, &name, &uri, &variables.to_string())
+                .call_read(store, name, uri, &variables.to_string())
                 .await?
                 .map(Answer::Contents),
             Request::Prompt { name, arguments } => prompts(store)?
-                .call_get(store, &name, &arguments.to_string())
+                .call_get(store, name, &arguments.to_string())
                 .await?
                 .map(Answer::Messages),
             Request::CompleteResource { name, argument, typed } => resources(store)?
-                .call_complete(store, &name, &argument, &typed)
+                .call_complete(store, name, argument, typed)
                 .await?
                 .map(Answer::Completions),
             Request::CompletePrompt { name, argument, typed } => prompts(store)?
-                .call_complete(store, &name, &argument, &typed)
+                .call_complete(store, name, argument, typed)
                 .await?
                 .map(Answer::Completions),
         })

@@ -18,7 +18,7 @@ const TICK: Duration = Duration::from_millis(4);
 const IDLE_TICKS: u32 = 250;
 
 pub struct Scheduler {
-    engine: Engine,
+    pub engine: Engine,
     running: Counter,
     /// Calls that turned out slow. While there is one, the next may well be another.
     moved: Counter,
@@ -79,6 +79,15 @@ impl Scheduler {
             Handle::current().block_on(call)
         };
         tokio::task::spawn_blocking(on_own_thread).await.ok()
+    }
+
+    /// For a running call's helper, which gets a thread of its own and is not waited for.
+    pub fn run_apart(&self, helper: impl Future<Output = ()> + Send + 'static) {
+        let running = self.running.count();
+        tokio::task::spawn_blocking(move || {
+            let _counted = running;
+            Handle::current().block_on(helper);
+        });
     }
 
     fn start_clock(self: &Arc<Self>) -> Thread {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 pub struct Slots {
+    max_calls: usize,
     all: Arc<Semaphore>,
     for_databases: Arc<Semaphore>,
     for_remote_mounts: Arc<Semaphore>,
@@ -21,7 +22,7 @@ impl Slots {
         let most = max_calls - max_calls / 4;
         let [all, for_databases, for_remote_mounts] =
             [max_calls, most, most].map(|count| Semaphore::new(count).into());
-        Self { all, for_databases, for_remote_mounts }
+        Self { max_calls, all, for_databases, for_remote_mounts }
     }
 
     pub async fn acquire(&self, grant: &Grant) -> Slot {
@@ -31,6 +32,16 @@ impl Slots {
         let database = permit(&self.for_databases, is_script || !grant.databases.is_empty()).await;
         let mount = permit(&self.for_remote_mounts, is_script || grant.view.is_remote()).await;
         Slot { _permits: [database, mount, permit(&self.all, true).await] }
+    }
+
+    /// For a helper, while more than half are free.
+    pub fn spare(&self, grant: &Grant) -> Option<Slot> {
+        let take = |semaphore: &Arc<Semaphore>| semaphore.clone().try_acquire_owned().ok();
+        let mount =
+            if grant.view.is_remote() { Some(take(&self.for_remote_mounts)?) } else { None };
+        let any =
+            (self.all.available_permits() > self.max_calls / 2).then(|| take(&self.all))??;
+        Some(Slot { _permits: [None, mount, Some(any)] })
     }
 }
 

@@ -1,11 +1,12 @@
 //! What the host keeps for one call.
 
 use super::error::OverMemory;
+use super::helpers::Team;
 use super::printed::Printed;
 use super::{Answer, Dialogue, Error, Event, Grant, Outcome, Scope, Toolbox};
 use crate::database::{Value, store};
 use crate::mounts::wasi::{Layout, Surroundings, TEMPORARY_FOLDER};
-use crate::mounts::{Access, Denied, View};
+use crate::mounts::{Access, Denied, LastDirectory, View};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
@@ -25,6 +26,7 @@ pub struct State {
     pub scope: Arc<Scope>,
     pub dialogue: Dialogue,
     pub access: Arc<Access>,
+    pub last_directory: LastDirectory,
     pub surroundings: Surroundings,
     pub table: ResourceTable,
     pub printed: Printed,
@@ -38,6 +40,7 @@ pub struct State {
     /// Only a script has one.
     pub toolbox: Option<Arc<dyn Toolbox>>,
     pub calls_made: u32,
+    pub team: Team,
     pub wasi: WasiCtx,
     memory_used: u64,
 }
@@ -82,6 +85,7 @@ impl State {
             deadline: scope.deadline(),
             scope,
             dialogue,
+            last_directory: LastDirectory::default(),
             surroundings,
             table,
             printed,
@@ -93,6 +97,7 @@ impl State {
             on_crash: None,
             toolbox: None,
             calls_made: 0,
+            team: Team::default(),
             wasi: wasi.build(),
             memory_used: 0,
         }
@@ -113,11 +118,12 @@ impl State {
         store
     }
 
-    /// Closes files, discards staged ones and stops queries, ahead of the reply.
+    /// Closes files, discards staged ones and stops queries and helpers, ahead of the reply.
     pub fn finish(&mut self, answer: Result<Answer, Error>) -> Outcome {
         self.table = ResourceTable::new();
         self.store = None;
         self.events = None;
+        self.team.dismiss();
         self.printed.flush();
         let questions = std::mem::take(&mut self.dialogue.unanswered);
         let mut denied = self.access.take_denied();

@@ -64,7 +64,7 @@ impl Sandbox {
     pub async fn run_inside(
         &self,
         outer: &Outer,
-        program: &Program,
+        program: &Arc<Program>,
         mut grant: Grant,
         request: Request,
     ) -> Outcome {
@@ -74,9 +74,11 @@ impl Sandbox {
         let surroundings = program.surroundings(limits.max_memory);
         let mut state =
             State::new(grant, surroundings, outer.scope.clone(), None, Default::default());
-        state.deadline = deadline;
+        let request = Arc::new(request);
+        (state.deadline, state.team) = (deadline, self.team(program, &request));
         let mut store = state.into_store(&self.engine);
-        let invoked = tokio::time::timeout_at(deadline.into(), program.invoke(&mut store, request));
+        let invoked =
+            tokio::time::timeout_at(deadline.into(), program.invoke(&mut store, &request));
         let answer = match invoked.await {
             Ok(result) => Error::classify(result, store.data()),
             Err(_) => Err(Error::timed_out(&limits)),

@@ -9,7 +9,9 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Without a slash, it matches a name at any depth. With one, it matches the path from the root.
 pub struct Pattern {
-    glob: GlobMatcher,
+    glob: String,
+    /// `None` for a name whose only wildcard is `*`, which is quicker to match than to compile.
+    matcher: Option<GlobMatcher>,
     on_name: bool,
     only_directories: bool,
     any_case: bool,
@@ -38,8 +40,10 @@ impl Pattern {
             .map_err(|error| {
                 anyhow!("the pattern {typed:?} is not a valid glob: {}", error.kind())
             })?;
+        let is_simple = on_name && !glob.glob().contains(['?', '[', '{', '\\']);
         Ok(Self {
-            glob: glob.compile_matcher(),
+            glob: glob.glob().into(),
+            matcher: (!is_simple).then(|| glob.compile_matcher()),
             on_name,
             only_directories: typed.ends_with('/'),
             any_case,
@@ -52,10 +56,26 @@ impl Pattern {
         }
         let text =
             comparable(if self.on_name { found.name() } else { found.relative() }, self.any_case);
+        let Some(matcher) = &self.matcher else { return fits_stars(&self.glob, &text) };
         // `[id].tsx` is a name as well as a glob.
-        self.glob.is_match_candidate(&Candidate::from_bytes(&*text))
-            || self.glob.glob().glob() == text
+        matcher.is_match_candidate(&Candidate::from_bytes(&*text)) || self.glob == text
     }
+}
+
+fn fits_stars(glob: &str, name: &str) -> bool {
+    let (glob, name) = (glob.as_bytes(), name.as_bytes());
+    let star = |byte: &u8| *byte == b'*';
+    let Some((first, last)) = glob.iter().position(star).zip(glob.iter().rposition(star)) else {
+        return glob == name;
+    };
+    let between =
+        name.strip_suffix(&glob[last + 1..]).and_then(|it| it.strip_prefix(&glob[..first]));
+    let mut pieces = glob[first..last].split(star).filter(|piece| !piece.is_empty());
+    let after =
+        |rest: &'_ [u8], piece: &[u8]| Some(memchr::memmem::find(rest, piece)? + piece.len());
+    between
+        .and_then(|rest| pieces.try_fold(rest, |rest, piece| Some(&rest[after(rest, piece)?..])))
+        .is_some()
 }
 
 /// What to leave out. Each pattern applies at any depth, unless it starts with `/` or `./`.

@@ -85,9 +85,6 @@ fn complete_path(_argument: &str, typed: &str) -> Result<Vec<String>> {
 }
 
 fn as_in_uri(path: &str) -> String {
-    match paths::to_system(path) {
-        same if same == path => path.into(),
-        share if path.starts_with("/unc/") => share.replace('\\', "/"),
-        on_drive => format!("/{}", on_drive.replace('\\', "/")),
-    }
+    let uri = paths::file_uri(path);
+    percent_encoding::percent_decode_str(&uri["file://".len()..]).decode_utf8_lossy().into()
 }

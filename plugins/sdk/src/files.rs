@@ -1,5 +1,6 @@
 //! What `std::fs` cannot do in the sandbox, or does slowly. Paths are absolute.
 
+use crate::bindings::enclos::plugin::files::SortedPage;
 use crate::host::files as host;
 use std::io;
 
@@ -99,6 +100,18 @@ pub fn list_sorted(
     start: Option<&SortedEntry>,
     limit: u32,
 ) -> Result<Vec<SortedEntry>, Error> {
+    let SortedPage { names, kinds, sizes } = sorted_page(path, order, start, limit)?;
+    let sizes = sizes.into_iter().chain(std::iter::repeat(0));
+    let entries = names.split('/').zip(kinds).zip(sizes);
+    Ok(entries.map(|((name, kind), size)| SortedEntry { name: name.into(), kind, size }).collect())
+}
+
+pub(crate) fn sorted_page(
+    path: &str,
+    order: Order,
+    start: Option<&SortedEntry>,
+    limit: u32,
+) -> Result<SortedPage, Error> {
     Ok(host::list_sorted(path, order, start, limit)?)
 }
 

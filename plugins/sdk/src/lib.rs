@@ -29,6 +29,7 @@ pub mod database;
 #[doc(hidden)]
 pub mod export;
 pub mod files;
+pub mod helpers;
 pub mod history;
 pub mod paths;
 mod reply;

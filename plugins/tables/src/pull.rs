@@ -45,7 +45,7 @@ pub fn table(
 }
 
 /// Gives the names of the columns, and the number of rows.
-pub fn copy(rows: Rows, target: &str, progress: &mut Progress) -> Result<(Vec<String>, u64)> {
+pub fn copy(mut rows: Rows, target: &str, progress: &mut Progress) -> Result<(Vec<String>, u64)> {
     const ROWS_BETWEEN_CHECKS: u64 = 1024;
     let names = distinct(rows.columns());
     let untyped = Vec::from_iter(names.iter().map(|name| quoted(name))).join(", ");
@@ -53,8 +53,8 @@ pub fn copy(rows: Rows, target: &str, progress: &mut Progress) -> Result<(Vec<St
     let (mut inserter, mut kinds) =
         (Inserter::new(STAGING, names.len()), vec![Kinds::default(); names.len()]);
     let mut count = 0;
-    for row in rows {
-        for (value, kinds) in row?.values().iter().zip(&mut kinds) {
+    while let Some(values) = rows.next_values()? {
+        for (value, kinds) in values.iter().zip(&mut kinds) {
             let cell = to_cell(value);
             kinds.add(cell);
             inserter.push(cell);

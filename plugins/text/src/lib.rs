@@ -25,20 +25,23 @@ pub fn decode(bytes: &[u8]) -> Result<String, Binary> {
     Ok(charset.decode(&bytes[charset.bom().len()..]).into_owned())
 }
 
-/// `str::is_ascii`, whose loop is a quarter of a search's time when compiled for size.
-pub fn is_ascii(text: &str) -> bool {
-    let (words, rest) = text.as_bytes().as_chunks::<16>();
-    let (groups, words) = words.as_chunks::<4>();
-    let word = |bytes: &[u8; 16]| u128::from_ne_bytes(*bytes);
-    let bits =
-        groups.iter().fold(0, |bits, [a, b, c, d]| bits | word(a) | word(b) | word(c) | word(d));
-    bits & word(&[0x80; 16]) == 0 && words.as_flattened().is_ascii() && rest.is_ascii()
+/// `str::is_ascii`, whose own loop is a quarter of a search's time.
+pub fn is_ascii(text: impl AsRef<[u8]>) -> bool {
+    or_all(text.as_ref(), |byte| byte).is_ascii()
+}
+
+/// Written for the compiler to vectorise and unroll: the sandbox checks its clock at each turn of a loop.
+#[inline]
+fn or_all(bytes: &[u8], bits: impl Fn(u8) -> u8) -> u8 {
+    let of = |bytes: &[u8]| bytes.iter().fold(0, |all, byte| all | bits(*byte));
+    let (turns, rest) = bytes.as_chunks::<128>();
+    turns.iter().fold(of(rest), |all, turn| all | of(turn))
 }
 
 #[test]
 fn an_accent_anywhere_is_not_ascii() {
     for before in 0..150 {
-        assert!(is_ascii(&"a".repeat(before)));
-        assert!(!is_ascii(&["a".repeat(before), "a".repeat(150 - before)].join("é")));
+        assert!(is_ascii("a".repeat(before)));
+        assert!(!is_ascii(["a".repeat(before), "a".repeat(150 - before)].join("é")));
     }
 }

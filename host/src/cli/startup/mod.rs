@@ -71,6 +71,9 @@ pub fn run<T>(
     // The catalog outlives this function in tasks that are never dropped.
     let demo = config.demo.take();
     let host = open(config, demo.as_ref().map(|demo| demo.folder()))?;
+    if host.catalog.config.is_serving {
+        host.catalog.load_ahead();
+    }
     block_on(threads, async {
         process::survive_file_size_limit()?;
         host.catalog.check_databases().await?;
@@ -93,7 +96,7 @@ fn open(config: Config, scratch: Option<&Path>) -> Result<Host> {
     let cache = Cache::open();
     let cache_directory = cache.directory().map(ToOwned::to_owned);
     let store = open_store(&config, cache.directory())?;
-    let sandbox = Arc::new(Sandbox::new(config.max_calls, cache)?);
+    Sandbox::open_own_files();
 
     let own_folders = OwnFolders {
         cache: cache_directory.as_deref(),
@@ -107,6 +110,7 @@ fn open(config: Config, scratch: Option<&Path>) -> Result<Host> {
     if !confinement.in_force && confine::EXISTS {
         tracing::info!("Landlock is not in force: {}", confinement.status);
     }
+    let sandbox = Arc::new(Sandbox::new(config.max_calls, cache)?);
     Ok(Host {
         dispatcher: Arc::new(Dispatcher::new(
             sandbox.clone(),

@@ -92,7 +92,7 @@ fn covers_accounts(database: &Token<'_>) -> bool {
     let (start, is_open) =
         pattern.split_once('%').map_or((&pattern[..], false), |(start, _)| (start, true));
     let agrees = start.bytes().zip("mysql".bytes()).all(|(one, other)| one == other || one == b'_');
-    database.is("*") || agrees && (start.len() == 5 || is_open && start.len() < 5)
+    database.is("*") || agrees && if is_open { start.len() <= 5 } else { start.len() == 5 }
 }
 
 #[cfg(test)]
@@ -117,6 +117,7 @@ mod tests {
             "GRANT SELECT (`User`, `on`), SHOW VIEW ON `mysql`.`user` TO `me`@`%`",
             "GRANT `FILE ON *.*`@`%` TO `me`@`%`",
             "GRANT SELECT ON *.* TO `option`@`grant`",
+            "GRANT SELECT ON *.* TO option",
             "REVOKE INSERT ON `mysql`.* FROM `me`@`%`",
             "",
         ] {
@@ -134,6 +135,7 @@ mod tests {
             ("GRANT SELECT ON *.* TO `me`@`%` WITH GRANT OPTION", "(GRANT OPTION)"),
             ("GRANT SELECT (`a`), UPDATE (`b`, `c`) ON `mysql`.`user` TO `me`@`%`", "(UPDATE)"),
             ("GRANT INSERT ON `%`.* TO `me`@`%`", "(INSERT)"),
+            ("GRANT INSERT ON `mysql%`.* TO `me`@`%`", "(INSERT)"),
             ("GRANT INSERT ON `m_s%`.* TO `me`@`%`", "(INSERT)"),
             ("GRANT PROXY ON `root`@`%` TO `me`@`%`", "(PROXY)"),
         ] {

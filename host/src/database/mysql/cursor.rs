@@ -3,6 +3,7 @@
 use super::connection::State;
 use super::{Lease, values};
 use crate::database::error::{engine_deadline, until};
+use crate::database::prefetch::Prefetching;
 use crate::database::value::Filling;
 use crate::database::{Batch, Error, Rows, engine};
 use async_trait::async_trait;
@@ -28,7 +29,7 @@ pub async fn start(
     let names = columns.iter().map(|column| column.name_str().into_owned()).collect();
     let mut cursor = Cursor { lease, columns, batch_rows };
     let first = cursor.next_batch().await?;
-    Ok(Rows::new(names, first, Some(Box::new(cursor))))
+    Ok(Rows::new(names, first, Some(Prefetching::new(cursor))))
 }
 
 #[async_trait]

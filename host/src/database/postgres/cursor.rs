@@ -3,10 +3,11 @@
 use super::statement::CURSOR;
 use super::{Lease, values};
 use crate::database::error::until;
+use crate::database::prefetch::Prefetching;
 use crate::database::value::Filling;
 use crate::database::{Batch, Error, Rows, Value, engine};
 use async_trait::async_trait;
-use futures::StreamExt;
+use futures::{StreamExt, TryFutureExt};
 use std::pin::Pin;
 use tokio_postgres::types::Type;
 use tokio_postgres::{Client, SimpleQueryMessage, SimpleQueryRow, SimpleQueryStream};
@@ -21,6 +22,9 @@ struct Cursor {
     batch_rows: u32,
     /// A fetch that was sent ahead, or whose rows were too large for one batch.
     unread: Option<Fetch>,
+    works_ahead: bool,
+    /// The one after, so that the server works on while its rows are read.
+    following: Option<Fetch>,
 }
 
 /// Does not wait for the answer.
@@ -31,15 +35,27 @@ pub async fn send_fetch(client: &Client, rows: u32) -> Result<Fetch, tokio_postg
 pub async fn start(mut lease: Lease, first: Fetch, batch_rows: u32) -> Result<Rows, Error> {
     lease.busy = true;
     let (columns, types) = (Vec::new(), Vec::new());
-    let mut cursor = Cursor { lease, columns, types, batch_rows, unread: Some(first) };
+    let mut cursor = Cursor {
+        lease,
+        columns,
+        types,
+        batch_rows,
+        unread: Some(first),
+        works_ahead: false,
+        following: None,
+    };
     let first = cursor.next_batch().await?;
-    Ok(Rows::new(std::mem::take(&mut cursor.columns), first, Some(Box::new(cursor))))
+    Ok(Rows::new(std::mem::take(&mut cursor.columns), first, Some(Prefetching::new(cursor))))
 }
 
 #[async_trait]
 impl engine::Cursor for Cursor {
     async fn fetch(&mut self) -> Result<Batch, Error> {
         until(self.lease.deadline, self.next_batch()).await
+    }
+
+    fn work_ahead(&mut self) {
+        self.works_ahead = true;
     }
 }
 
@@ -69,8 +85,8 @@ impl Cursor {
                     }
                 }
                 Some(Ok(SimpleQueryMessage::CommandComplete(fetched))) => {
-                    self.lease.busy = false;
                     let last = fetched < u64::from(self.batch_rows);
+                    self.lease.busy = !last && self.following.is_some();
                     if last || taken > 0 {
                         return Ok(batch.finish(last));
                     }
@@ -85,7 +101,16 @@ impl Cursor {
     }
 
     async fn fetch_more(&mut self) -> Result<Fetch, Error> {
-        send_fetch(self.lease.request(), self.batch_rows).await.map_err(|_| broke_off())
+        let client = self.lease.request();
+        let send = || send_fetch(client, self.batch_rows).map_err(|_| broke_off());
+        let fetch = match self.following.take() {
+            Some(fetch) => fetch,
+            None => send().await?,
+        };
+        if self.works_ahead {
+            self.following = Some(send().await?);
+        }
+        Ok(fetch)
     }
 
     fn convert(&self, row: &SimpleQueryRow) -> Result<Vec<Value>, Error> {

@@ -82,7 +82,7 @@ impl Sqlite {
             path: path.into(),
             canonical,
             options: Options { hide: spec.hide.clone(), immutable: spec.immutable },
-            launcher: workers::launcher(WORKER_COMMAND, path.as_os_str(), landlock)?,
+            launcher: workers::launcher(WORKER_COMMAND, &[path.as_os_str()], landlock)?,
             idle: Idle::default(),
         })
     }

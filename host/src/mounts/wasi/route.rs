@@ -45,17 +45,13 @@ impl Filesystem<'_> {
         if path.is_empty() {
             return Err(ErrorCode::NoEntry.into());
         }
-        if path.starts_with('/') {
-            return match self.surroundings.layout {
-                Layout::MountsOnly => Ok(Target::Mounted(path.into())),
-                _ => Err(ErrorCode::NotPermitted.into()),
-            };
-        }
+        let is_absolute = path.starts_with('/');
         // To a guest's C library, `C:\a` is a relative path.
-        let path = &*to_guest(path);
+        let path = &*if is_absolute { path.into() } else { to_guest(path) };
         if let Some(from_root) = path.strip_prefix('/') {
             return match self.surroundings.layout {
                 Layout::MountsOnly => Ok(Target::Mounted(path.into())),
+                _ if is_absolute => Err(ErrorCode::NotPermitted.into()),
                 _ => self.route_from_parent("", from_root, path.into()),
             };
         }

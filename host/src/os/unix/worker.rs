@@ -37,7 +37,10 @@ impl Launcher {
     pub fn start(worker_arguments: &[&OsStr]) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_nonblocking(true)?;
-        this_executable()?
+        let mut command = this_executable()?;
+        #[cfg(target_os = "linux")]
+        hold_until_asked(&mut command);
+        command
             .arg(LAUNCHER_COMMAND)
             .args(worker_arguments)
             .env_clear()
@@ -67,6 +70,28 @@ impl Launcher {
             Err(error) => Err(error.into()),
         }
     }
+}
+
+/// Keeps the child between `fork` and `exec` until its first request. Loading the executable again
+/// would cost every start some milliseconds and megabytes, for workers that it may never need.
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn hold_until_asked(command: &mut Command) {
+    let hold = || {
+        // The host waits until these close, as they would on `exec`. An old kernel goes straight there.
+        // SAFETY: the child uses none of them again, unless `exec` fails, and then it only aborts.
+        if unsafe { libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, 0) } == 0 {
+            let socket = rustix::stdio::stdin();
+            let peek = || rustix::net::recv(socket, &mut [0; 1], RecvFlags::PEEK);
+            if !matches!(rustix::io::retry_on_intr(peek), Ok((_, 1..))) {
+                // SAFETY: it has no precondition.
+                unsafe { libc::_exit(0) };
+            }
+        }
+        Ok(())
+    };
+    // SAFETY: `hold` makes only system calls, and so takes no lock and allocates nothing.
+    unsafe { command.pre_exec(hold) };
 }
 
 /// The launcher's side. It returns when the host has gone.

@@ -146,6 +146,11 @@ impl HostRows for State {
         Ok(self.relay(batch).map(|batch| batch.into_iter().map(convert).collect()))
     }
 
+    async fn next_packed(&mut self, rows: Resource<Rows>) -> Attempt<(u32, Vec<u8>)> {
+        let batch = self.table.get_mut(&rows)?.next_packed().await;
+        Ok(self.relay(batch).map(|batch| (batch.rows, batch.packed)))
+    }
+
     fn drop(&mut self, rows: Resource<Rows>) -> wasmtime::Result<()> {
         self.table.delete(rows)?;
         self.open_queries -= 1;

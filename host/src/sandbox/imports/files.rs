@@ -1,11 +1,10 @@
 //! `enclos:plugin/files`.
 
-use crate::mounts::{self, Access, Denial, Key, Listing, Removal, StagedFile};
+use crate::mounts::{self, Access, Denial, Key, Listing, Page, Removal, StagedFile};
 use crate::os::fs::{self as os, Stat, Time};
-use crate::os::paths::{to_guest, to_system};
 use crate::sandbox::bindings::files::{
     Chunk, Entry, Error, ErrorKind, Host, HostListing, HostStagedFile, Info, Kind, Order,
-    SortedEntry,
+    SortedEntry, SortedPage,
 };
 use crate::sandbox::state::State;
 use wasmtime::component::Resource;
@@ -52,7 +51,7 @@ impl State {
 }
 
 fn both(source: &str, destination: &str) -> String {
-    [source, destination].map(|path| to_system(&to_guest(path)).into_owned()).join(" to ")
+    [source, destination].map(mounts::as_shown).join(" to ")
 }
 
 fn kind(file_type: os::Kind) -> Kind {
@@ -85,8 +84,8 @@ impl Host for State {
     }
 
     fn read(&mut self, path: String, offset: u64, length: u32) -> Attempt<Chunk> {
-        let read =
-            self.attempt("read", &path, |access| access.read(&path, offset, length as usize));
+        let read = self.access.read(&path, offset, length as usize, &mut self.last_directory);
+        let read = self.attempt("read", &path, |_| read);
         Ok(read.map(|(bytes, size)| Chunk { bytes, size }))
     }
 
@@ -96,25 +95,29 @@ impl Host for State {
         order: Order,
         start: Option<SortedEntry>,
         limit: u32,
-    ) -> Attempt<Vec<SortedEntry>> {
+    ) -> Attempt<SortedPage> {
         let order = match order {
             Order::Bytes => mounts::Order::Bytes,
             Order::Alphabetical => mounts::Order::Alphabetical,
             Order::LargestFirst => mounts::Order::LargestFirst,
         };
-        let entry = |(key, file_type): (Key, _)| SortedEntry {
-            size: key.size(),
-            name: key.name.into(),
-            kind: kind(file_type),
-        };
-        Ok(self.attempt("list", &path, |access| {
+        let listed = self.attempt("list", &path, |access| {
             let start = start.map(|SortedEntry { mut name, size, .. }| {
                 name.truncate(name.floor_char_boundary(MAX_START_BYTES));
                 Key::new(order, name, |_| size)
             });
-            let page = access.list_sorted(&path, order, start, limit as usize)?;
-            Ok(page.into_iter().map(entry).collect())
+            access.list_sorted(&path, order, start, limit as usize)
+        });
+        Ok(listed.map(|Page { names, kinds, sizes }| SortedPage {
+            names,
+            kinds: kinds.into_iter().map(kind).collect(),
+            sizes,
         }))
+    }
+
+    fn list_ahead(&mut self) -> wasmtime::Result<()> {
+        self.access.announce_walk();
+        Ok(())
     }
 
     fn read_ahead(&mut self, paths: Vec<String>) -> wasmtime::Result<()> {

@@ -5,6 +5,7 @@ mod config;
 mod context;
 mod database;
 mod files;
+mod helpers;
 mod history;
 mod network;
 mod store;
@@ -36,5 +37,6 @@ pub fn linker(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     bindings::toolbox::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::client::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     bindings::store::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    bindings::helpers::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     Ok(linker)
 }

@@ -5,6 +5,7 @@ mod matcher;
 mod names;
 mod piece;
 mod scan;
+mod sieve;
 mod text;
 
 pub use names::search_files;

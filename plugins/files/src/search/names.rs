@@ -36,7 +36,7 @@ pub fn search_files(args: SearchFiles) -> Result<String> {
     let scope = ["search_files", &root, &args.pattern, &options];
     let first =
         cursor::decode::<Waypoint>(&scope, &args.cursor)?.unwrap_or_default().path(&root)?;
-    let mut walk = Walk::new(&root).marker(gitignore::NAME).start_at(&first);
+    let mut walk = Walk::new(&root).marker(gitignore::NAME).start_at(&first).listing_ahead();
     let mut ignored = Filter::new(args.respect_gitignore, &root);
     let (mut rows, mut clock) = (Rows::default(), Clock::for_this_call());
     let mut unreadable = Unreadable::default();

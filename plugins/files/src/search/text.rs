@@ -1,14 +1,15 @@
 //! Finds lines by their contents.
 
-use super::candidates::{Candidates, Filters, Step, Verdict};
+use super::candidates::{Candidates, Step, Verdict};
 use super::scan::{Output, Place, Search};
+use super::sieve::{Sieve, Sifted};
 use super::{Unreadable, matcher::Query};
 use crate::contents::not_text;
 use crate::gitignore::{self, Ignores};
 use crate::patterns::{Exclusions, Pattern};
 use enclos_sdk::files::{self, Kind};
 use enclos_sdk::paths::{self, Walk};
-use enclos_sdk::{Result, arguments, context, tool};
+use enclos_sdk::{Result, arguments, context, helpers, tool};
 use enclos_text::{Clock, Rows, Stop, TextFile, Waypoint, cursor};
 
 #[arguments]
@@ -48,6 +49,11 @@ pub struct SearchText {
 #[tool(needs = "read", title = "Search Text")]
 pub fn search_text(args: SearchText) -> Result<String> {
     let query = Query::new(&args.query, args.regex, args.ignore_case)?;
+    if helpers::is_helper() {
+        let mut sieve = Sieve::new(&query, args.include_binary);
+        helpers::work(|job| sieve.sift(job));
+        return Ok(String::new());
+    }
     let typed = args.path.as_deref().filter(|path| !path.is_empty());
     let target = typed.map(|path| paths::locate_with(path, files::stat)).transpose()?;
     let root = target.as_ref().map(|(path, _)| path.as_str());
@@ -116,8 +122,9 @@ impl Job<'_> {
         let walk =
             root.map_or_else(Walk::mounts, Walk::new).marker(gitignore::NAME).start_at(first);
 
+        let sieve = Sieve::new(self.search.query, self.args.include_binary);
         let mut last_read = 0;
-        for step in Candidates::new(walk, Filters { glob, exclusions, ignores }) {
+        for step in Sifted::new(Candidates { walk, glob, exclusions, ignores }, sieve) {
             let step = step.map_err(|error| self.unreadable.note(error));
             let Ok(Step { path, verdict }) = step else { continue };
             let from = if path == first { from } else { Place::START };
@@ -129,6 +136,7 @@ impl Job<'_> {
                 break;
             }
             self.ignored += usize::from(verdict == Verdict::Ignored);
+            self.binary += usize::from(verdict == Verdict::Binary);
             if verdict == Verdict::Search {
                 let searched = TextFile::open(&path).and_then(|mut file| {
                     last_read = file.size().min(1 << 20) as usize;

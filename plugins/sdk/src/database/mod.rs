@@ -14,14 +14,15 @@
 //! ```
 
 mod row;
+mod rows;
 mod schema;
 
 use crate::{Result, bail, host::database as host};
 use serde::de::DeserializeOwned;
-use std::rc::Rc;
 
 pub use crate::bindings::enclos::plugin::database::{Engine, Value};
 pub use row::Row;
+pub use rows::Rows;
 pub use schema::{Column, ForeignKey, Index, Table};
 
 const DEFAULT_BATCH_ROWS: u32 = 4096;
@@ -104,7 +105,8 @@ impl Database {
         self.query_in_batches(sql, params, DEFAULT_BATCH_ROWS)
     }
 
-    /// Like [`query`](Self::query), but the engine works at most `batch_rows` rows ahead.
+    /// Like [`query`](Self::query), but the engine works at most `batch_rows` rows ahead, or twice
+    /// that after 16 batches.
     pub fn query_in_batches(
         &self,
         sql: &str,
@@ -136,42 +138,6 @@ impl Database {
     /// One table or view, with its keys and indexes.
     pub fn describe(&self, table: &str) -> Result<Table> {
         Ok(serde_json::from_str(&self.0.describe(table).map_err(Error::from)?)?)
-    }
-}
-
-/// The rows of a running statement. Dropping it stops the statement.
-pub struct Rows {
-    columns: Rc<[String]>,
-    source: Option<host::Rows>,
-    batch: std::vec::IntoIter<Vec<Value>>,
-}
-
-impl Rows {
-    pub(crate) fn new(source: host::Rows) -> Self {
-        let columns = source.columns().into();
-        Self { columns, source: Some(source), batch: Vec::new().into_iter() }
-    }
-
-    /// In the statement's order, duplicates included.
-    pub fn columns(&self) -> &[String] {
-        &self.columns
-    }
-}
-
-impl Iterator for Rows {
-    type Item = Result<Row, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.batch.len() == 0 {
-            let source = self.source.take()?;
-            self.batch = match source.next() {
-                Ok(batch) => batch.into_iter(),
-                Err(error) => return Some(Err(error.into())),
-            };
-            self.source = (self.batch.len() > 0).then_some(source);
-        }
-        let values = self.batch.next()?;
-        Some(Ok(Row { columns: self.columns.clone(), values }))
     }
 }
 

@@ -46,7 +46,10 @@ pub struct Walk {
 
 struct Level {
     path: String,
-    entries: std::vec::IntoIter<SortedEntry>,
+    /// Each is followed by a slash.
+    names: String,
+    next_name_at: usize,
+    kinds: std::vec::IntoIter<Kind>,
     /// The first name of the next window.
     more_from: Option<String>,
     window: u32,
@@ -95,6 +98,13 @@ impl Walk {
         self
     }
 
+    /// Has the host list directories on other cores before the walk comes to them. For a walk that
+    /// is long, and does little else.
+    pub fn listing_ahead(self) -> Self {
+        crate::host::files::list_ahead();
+        self
+    }
+
     /// Notes which directories hold an entry called `name`: see [`marked`](Self::marked).
     pub fn marker(mut self, name: &'static str) -> Self {
         self.marker = Some(name);
@@ -114,19 +124,22 @@ impl Walk {
     fn enter(&mut self, path: String, from: &str, window: u32) -> Result<(), Error> {
         let list = |from: &str, limit| {
             let start = SortedEntry { name: from.into(), kind: Kind::Other, size: 0 };
-            files::list_sorted(&path, Order::Bytes, (!from.is_empty()).then_some(&start), limit)
+            files::sorted_page(&path, Order::Bytes, (!from.is_empty()).then_some(&start), limit)
         };
-        let mut entries = list(from, window + 1)?;
-        let more_from =
-            entries.drain(entries.len().min(window as usize)..).next().map(|entry| entry.name);
+        let mut page = list(from, window + 1)?;
+        let more_from = (page.kinds.len() > window as usize)
+            .then(|| file_name(page.names.trim_end_matches('/')).to_owned());
+        page.kinds.truncate(window as usize);
+        let holds = |names: &str, marker: &str| {
+            names.contains(marker) && names.split('/').any(|name| name == marker)
+        };
         let marked = match self.marker {
             None => false,
-            Some(marker) if from.is_empty() && more_from.is_none() => {
-                entries.iter().any(|entry| entry.name == marker)
-            }
-            Some(marker) => list(marker, 1)?.iter().any(|entry| entry.name == marker),
+            Some(marker) if from.is_empty() && more_from.is_none() => holds(&page.names, marker),
+            Some(marker) => holds(&list(marker, 1)?.names, marker),
         };
-        self.levels.push(Level { path, entries: entries.into_iter(), more_from, window, marked });
+        let (names, kinds) = (page.names, page.kinds.into_iter());
+        self.levels.push(Level { path, names, next_name_at: 0, kinds, more_from, window, marked });
         Ok(())
     }
 
@@ -145,17 +158,20 @@ impl Walk {
                 self.next_root += 1;
                 continue;
             };
-            let Some(SortedEntry { name, kind, .. }) = level.entries.next() else {
+            let Some(kind) = level.kinds.next() else {
                 self.resume.clear();
                 if let Some(Level { path, more_from: Some(from), window, .. }) = self.levels.pop() {
                     self.enter(path, &from, MAX_WINDOW.min(2 * window))?;
                 }
                 continue;
             };
-            let path = join(&level.path, &name);
+            let rest = &level.names[level.next_name_at..];
+            let name = &rest[..rest.bytes().position(|byte| byte == b'/').unwrap_or(rest.len())];
+            level.next_name_at += name.len() + 1;
+            let path = join(&level.path, name);
             if kind == Kind::Directory && depth < self.max_depth && !self.roots.contains(&path) {
                 self.entering = Some(path.clone());
-                if on_the_way == Some(name) {
+                if on_the_way.as_deref() == Some(name) {
                     continue;
                 }
             }

@@ -53,7 +53,20 @@ impl Rows {
         self.columns.iter().map(ToString::to_string).collect()
     }
 
-    pub fn next(&self) -> Result<Vec<Vec<Value>>, Error> {
-        Ok(self.rows.take())
+    pub fn next_packed(&self) -> Result<(u32, Vec<u8>), Error> {
+        let counted =
+            |tag, bytes: &[u8]| [&[tag][..], &(bytes.len() as u32).to_le_bytes(), bytes].concat();
+        let pack = |value: &Value| match value {
+            Value::Null => vec![0],
+            Value::Integer(number) => [&[1][..], &number.to_le_bytes()].concat(),
+            Value::Real(number) => [&[2][..], &number.to_le_bytes()].concat(),
+            Value::Text(text) => counted(3, text.as_bytes()),
+            Value::Blob(bytes) => counted(4, bytes),
+            Value::Decimal(digits) => counted(5, digits.as_bytes()),
+            Value::Boolean(truth) => vec![6 + u8::from(*truth)],
+        };
+        let mut rows = self.rows.take();
+        rows.iter_mut().for_each(|row| row.resize(self.columns.len(), Value::Null));
+        Ok((rows.len() as u32, rows.iter().flatten().flat_map(pack).collect()))
     }
 }

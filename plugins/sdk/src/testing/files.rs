@@ -1,5 +1,6 @@
 //! The `files` interface, natively, on the real file system.
 
+use crate::bindings::enclos::plugin::files::SortedPage;
 use crate::files::{Chunk, Entry, ErrorKind, Info, Kind, Order, SortedEntry};
 use std::cell::{Cell, RefCell};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -73,6 +74,8 @@ pub fn real_path(path: &str) -> Result<String, Error> {
 /// Only a hint, which changes no result.
 pub fn read_ahead(_paths: &[String]) {}
 
+pub fn list_ahead() {}
+
 pub fn read(path: &str, offset: u64, length: u32) -> Result<Chunk, Error> {
     attempt(path, || {
         let mut file = fs::File::open(path)?;
@@ -134,7 +137,7 @@ pub fn list_sorted(
     order: Order,
     start: Option<&SortedEntry>,
     limit: u32,
-) -> Result<Vec<SortedEntry>, Error> {
+) -> Result<SortedPage, Error> {
     let key = |SortedEntry { name, size, .. }: &SortedEntry| {
         (u64::MAX - size, (order == Order::Alphabetical).then(|| name.to_lowercase()), name.clone())
     };
@@ -147,7 +150,11 @@ pub fn list_sorted(
     entries.retain(|entry| Some(key(entry)) >= start.map(key));
     entries.sort_by_cached_key(key);
     entries.truncate(limit as usize);
-    Ok(entries)
+    Ok(SortedPage {
+        names: entries.iter().flat_map(|entry| [&entry.name, "/"]).collect(),
+        kinds: entries.iter().map(|entry| entry.kind).collect(),
+        sizes: entries.iter().map(|entry| entry.size).collect(),
+    })
 }
 
 pub struct Listing(Cell<Vec<Entry>>);

@@ -15,6 +15,7 @@ mod client;
 mod context;
 mod database;
 mod files;
+mod helpers;
 mod history;
 mod store;
 mod toolbox;
@@ -32,6 +33,9 @@ pub(crate) mod host {
     }
     pub mod database {
         pub use crate::testing::database::*;
+    }
+    pub mod helpers {
+        pub use crate::testing::helpers::*;
     }
     pub mod history {
         pub use crate::testing::history::*;

@@ -62,7 +62,7 @@ impl Export {
     }
 
     /// Gives the number of rows, and what there is to say about the file.
-    pub fn write(mut self, rows: Rows) -> Result<(u64, Option<String>)> {
+    pub fn write(mut self, mut rows: Rows) -> Result<(u64, Option<String>)> {
         let mut output = BufWriter::with_capacity(1 << 20, &mut self.file);
         let mut writer: Box<dyn Writer> = match self.format {
             Format::Delimited(separator) => {
@@ -74,8 +74,8 @@ impl Export {
             Format::Xlsx => Box::new(xlsx::Xlsx::new(&mut output, rows.columns())?),
         };
         let (mut count, mut progress) = (0, Progress::start());
-        for row in rows {
-            writer.row(row?.values())?;
+        while let Some(values) = rows.next_values()? {
+            writer.row(values)?;
             count += 1;
             if count % u64::from(BATCH_ROWS) == 0 {
                 progress.add(BATCH_ROWS.into(), || format!("Exporting: {count} rows"));

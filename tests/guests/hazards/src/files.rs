@@ -67,7 +67,7 @@ fn sorted(mut names: Vec<String>) -> String {
     names.join(" ")
 }
 
-fn perform(step: &[&str]) -> Result<String> {
+pub fn perform(step: &[&str]) -> Result<String> {
     Ok(match *step {
         ["read", path] => String::from_utf8_lossy(&fs::read(path)?).into(),
         ["stat", path] => fs::metadata(path)?.len().to_string(),
@@ -93,6 +93,21 @@ fn perform(step: &[&str]) -> Result<String> {
         ["host-real", path] => files::real_path(path)?,
         ["host-list", path] => {
             sorted(files::list(path)?.map(|entry| Ok(entry?.name)).collect::<Result<_>>()?)
+        }
+        ["host-list-sorted", path, start] => {
+            let start =
+                files::SortedEntry { name: start.into(), kind: files::Kind::Other, size: 0 };
+            let page = files::list_sorted(path, files::Order::Bytes, Some(&start), u32::MAX)?;
+            Vec::from_iter(page.into_iter().map(|entry| entry.name)).join(" ")
+        }
+        ["host-walk", path, ref meanwhile @ ..] => {
+            let mut walk = enclos_sdk::paths::Walk::new(path).listing_ahead();
+            let first = walk.next();
+            // Time for the host to list what it will.
+            std::thread::sleep(Duration::from_millis(300));
+            perform(meanwhile)?;
+            let found = first.into_iter().chain(walk).map(|found| Ok(found?.relative().to_owned()));
+            found.collect::<Result<Vec<_>>>()?.join(" ")
         }
         ["changes"] => {
             sorted(history::entries(None, None, 100)?.into_iter().map(|entry| entry.id).collect())

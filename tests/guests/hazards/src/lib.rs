@@ -4,6 +4,7 @@ mod ambient;
 mod excess;
 mod files;
 mod handles;
+mod helpers;
 mod replies;
 
 enclos_sdk::plugin! {
@@ -16,6 +17,8 @@ enclos_sdk::plugin! {
         files::with_history,
         handles::through_moved_directory,
         handles::hoard,
+        helpers::spread,
+        helpers::spread_as_writer,
         ambient::surroundings,
         ambient::connect,
         ambient::remember,

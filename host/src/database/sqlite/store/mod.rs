@@ -51,10 +51,11 @@ impl Store {
     /// Call it before the process confines itself. It creates nothing.
     pub fn new(spec: Spec, cache: Option<&Path>, landlock: bool) -> anyhow::Result<Self> {
         let max_bytes = spec.max_bytes.to_string();
+        let subjects = [max_bytes.as_ref(), cache.map(Path::as_os_str).unwrap_or_default()];
         Ok(Self {
             spec,
             root: cache.map(|cache| cache.join("store")),
-            launcher: workers::launcher(WORKER_COMMAND, max_bytes.as_ref(), landlock)?,
+            launcher: workers::launcher(WORKER_COMMAND, &subjects, landlock)?,
             idle: Mutex::default(),
         })
     }

@@ -11,7 +11,7 @@ use crate::os::confine::{Right, Rule};
 use crate::os::{allocator, process};
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind::InvalidData};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 /// The first argument that makes the executable a worker of the store.
@@ -19,15 +19,21 @@ pub const WORKER_COMMAND: &str = "__store-worker";
 
 pub(in crate::database) fn run_worker(
     max_file_bytes: &OsStr,
+    cache: &Path,
     confinement: Confinement,
 ) -> io::Result<()> {
     let max_file_bytes = max_file_bytes.to_string_lossy().parse().map_err(io::Error::other)?;
     // Unlike SQLite's own limit, this covers journals and the files of a sort.
     process::limit_file_size(max_file_bytes)?;
+    let confine_to = |folder: Option<&Path>| {
+        let own = folder.map(|path| Rule { right: Right::Write, path: path.into(), why: "store" });
+        confinement.apply(files::system_rules().chain(own), &[]);
+    };
     let mut host = Host::connect()?;
+    // The host names the folder, and must not reach through a worker what it cannot reach itself.
+    confine_to(Some(cache));
     let folder: Option<PathBuf> = host.receive()?;
-    let own = folder.clone().map(|path| Rule { right: Right::Write, path, why: "store" });
-    confinement.apply(files::system_rules().chain(own), &[]);
+    confine_to(folder.as_deref());
     loop {
         let Request::Begin(time) = host.receive()? else { return Err(InvalidData.into()) };
         match Session::open(folder.as_deref(), max_file_bytes, Instant::now() + time) {
