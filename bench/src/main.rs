@@ -7,6 +7,7 @@ mod process;
 mod race;
 mod report;
 mod rows;
+mod search;
 mod setup;
 mod soak;
 

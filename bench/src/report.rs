@@ -86,6 +86,10 @@ pub fn heading(setup: &Setup) -> Result<()> {
     versions.push(format!("Node {}", output(&mut setup.command("node", &["--version"]))?));
     let python = format!("{}/python/bin/python", setup.cache);
     versions.extend(output(&mut setup.command(&python, &["--version"])).ok());
+    for command in ["fd", "rg"] {
+        let printed = output(&mut setup.command(command, &["--version"])).unwrap_or_default();
+        versions.extend(printed.lines().next().map(Into::into));
+    }
     println!("{}.\n", Vec::from_iter(versions.iter().map(|version| version.trim())).join(", "));
     println!("| Work | Server | Runs | Median | p99 | enclos ÷ this | Target | Met |");
     println!("| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |");

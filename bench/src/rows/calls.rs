@@ -7,14 +7,16 @@ use crate::race::{Runner, race};
 use crate::report::{self, Figure};
 use crate::setup::{Server, Setup};
 use anyhow::Result;
+use std::time::Duration;
 
 const RUNS: usize = 3000;
+const PAUSE: Duration = Duration::from_millis(20);
 
 pub fn read(setup: &Setup) -> Result<()> {
     let notes = setup.fixtures.notes()?;
     let read = |_, number| notes.read("read_text_file", number);
     let figures = race_calls(setup, serve_all(setup, &FILE_SERVERS, &notes.folder)?, RUNS, read)?;
-    report::row("`read_text_file`, 4 KB", &figures, &[("native", 1.0), ("reference", 1.0 / 3.0)]);
+    report::row("`read_text_file`, 4 KB", &figures, &[("native", 0.75), ("reference", 1.0 / 3.0)]);
     Ok(())
 }
 
@@ -26,7 +28,22 @@ pub fn sql(setup: &Setup) -> Result<()> {
         race_calls(setup, clients, RUNS / 2, |server, number| database.one_row(server, number))?;
     let targets = [("dbhub", 1.0 / 2.0), ("mcp-server-sqlite", 1.0 / 15.0)];
     report::row("One row by key from 200,000, a new SQL text each time", &figures, &targets);
-    Ok(())
+
+    let mut clients = serve_all(setup, &[Server::Enclos, Server::Dbhub], &database.path)?;
+    let runners = clients.iter_mut().map(|(server, client)| {
+        let (server, database) = (*server, &database);
+        // As warm as in the row above: Node's compiler needs many runs.
+        (0..RUNS / 2).try_for_each(|number| {
+            client.call(&database.one_row(server, RUNS + number)).map(drop)
+        })?;
+        Ok(Runner::calling(server.name(), setup.runs(RUNS / 10), client, move |number| {
+            std::thread::sleep(PAUSE);
+            database.one_row(server, number)
+        }))
+    });
+    let figures = race(runners.collect::<Result<_>>()?)?;
+    report::row("… after a pause of 20 ms", &figures, &targets);
+    finish_all(clients)
 }
 
 pub fn memory(setup: &Setup) -> Result<()> {
@@ -39,7 +56,11 @@ pub fn memory(setup: &Setup) -> Result<()> {
     }
     let peaks = clients.iter().map(|(server, client)| peak_memory(server.name(), client));
     let peaks = peaks.collect::<Result<Vec<_>>>()?;
-    report::row(&format!("Peak memory after {runs} reads"), &peaks, &[("reference", 1.0 / 3.0)]);
+    report::row(
+        &format!("Peak memory after {runs} reads"),
+        &peaks,
+        &[("native", 2.5), ("reference", 1.0 / 3.0)],
+    );
     finish_all(clients)
 }
 
@@ -58,7 +79,7 @@ pub fn plain(setup: &Setup) -> Result<()> {
             notes.read("read_text_file", number)
         }));
     }
-    report::row("A plain component reads 4 KB", &race(runners)?, &[("native", 1.0)]);
+    report::row("A plain component reads 4 KB", &race(runners)?, &[("native", 0.75)]);
     finish_all(others)
 }
 

@@ -4,6 +4,7 @@ mod calls;
 mod changes;
 mod exports;
 mod index;
+mod paging;
 mod pdf;
 mod scripts;
 mod searches;
@@ -29,7 +30,7 @@ pub const ON_SERVERS: &str = "servers";
 pub static ALL: &[Row] = &[
     Row { name: "start", summary: "spawn to first result, warm cache", measure: starts::warm },
     Row { name: "read", summary: "read_text_file of 4 KB", measure: calls::read },
-    Row { name: "sql", summary: "one row by key", measure: calls::sql },
+    Row { name: "sql", summary: "one row by key, also after a pause", measure: calls::sql },
     Row { name: "search-files", summary: "10,000 files, by name", measure: searches::by_name },
     Row { name: "search-text", summary: "10,000 files, by text", measure: searches::by_text },
     Row { name: "memory", summary: "peak after 3,000 reads", measure: calls::memory },
@@ -42,10 +43,12 @@ pub static ALL: &[Row] = &[
     },
     Row { name: "remove", summary: "1 GB into the history, and back", measure: changes::remove },
     Row { name: "pdf", summary: "whole PDFs, and one page of a long one", measure: pdf::read },
-    Row { name: "script", summary: "`1+1`, 1,000 reads, memory", measure: scripts::all },
+    Row { name: "script", summary: "`1+1`, 1,000 reads or rows, memory", measure: scripts::all },
     Row { name: "cold", summary: "first answers, empty cache", measure: starts::cold },
     Row { name: "plugins", summary: "start-up with 50 plugins", measure: starts::many_plugins },
-    Row { name: "large", summary: "both searches on 100,000 files", measure: searches::large },
+    Row { name: "large", summary: "the searches on 100,000 files", measure: searches::large },
+    Row { name: "sources", summary: "the searches on real code", measure: searches::in_sources },
+    Row { name: "paging", summary: "a folder of 100,000 names", measure: paging::list },
     Row { name: "csv", summary: "a group-by on 1,000,000 rows", measure: tables::group_by },
     Row { name: "large-csv", summary: "the same on 10,000,000", measure: tables::large },
     Row { name: "index", summary: "1,000 and 10,000 documents searched", measure: index::search },

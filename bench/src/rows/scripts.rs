@@ -14,6 +14,7 @@ const READS: usize = 1000;
 pub fn all(setup: &Setup) -> Result<()> {
     least(setup)?;
     reads(setup)?;
+    queries(setup)?;
     memory(setup)
 }
 
@@ -54,6 +55,22 @@ fn reads(setup: &Setup) -> Result<()> {
     ])?;
     report::row("1,000 reads of 4 KB in a script", &figures, &[("over stdio", 1.0)]);
     [scripting, reading].into_iter().try_for_each(Client::finish)
+}
+
+fn queries(setup: &Setup) -> Result<()> {
+    let (database, runs) = (setup.fixtures.database()?, setup.runs(30));
+    let calls = Vec::from_iter((0..READS).map(|number| database.one_row(Server::Enclos, number)));
+    let queries = Value::from_iter(calls.iter().map(|call| call.arguments["query"].clone()));
+    let all = script(&format!("len([read_query(query=query) for query in {queries}])"), READS);
+
+    let serve = || setup.serve(Server::Enclos, &database.path);
+    let (mut scripting, mut asking) = (serve()?, serve()?);
+    let figures = race(vec![
+        Runner::calling("enclos", runs, &mut scripting, |_| all.clone()),
+        Runner::new("over stdio", runs, |_| calls.iter().map(|call| asking.call(call)).sum()),
+    ])?;
+    report::row("1,000 rows by key in a script", &figures, &[("over stdio", 1.0)]);
+    [scripting, asking].into_iter().try_for_each(Client::finish)
 }
 
 fn memory(setup: &Setup) -> Result<()> {

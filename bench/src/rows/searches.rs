@@ -1,109 +1,122 @@
-//! Searches through a whole tree, beside the shell's own tools.
+//! Searches through a whole tree, beside the commands that an agent would use instead.
 
 use super::{FILE_SERVERS, finish_all, peak_memory, serve_all};
-use crate::call::{Answer, Call};
+use crate::call::Answer;
 use crate::fixtures::Tree;
 use crate::race::{Runner, race};
 use crate::report::{self, Target};
+use crate::search::{FD, FIND, RIPGREP, Search, Sought};
 use crate::setup::{Server, Setup, output};
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use std::process::Command;
 use std::time::Instant;
 
 const FOLDERS: usize = 1000;
-
-struct Search {
-    tool: &'static str,
-    call: fn(&Tree, Server) -> Call,
-    shell_name: &'static str,
-    shell: fn(&Tree) -> Vec<String>,
-}
-
-const BY_NAME: Search = Search {
-    tool: "search_files",
-    call: |tree, _| tree.search_files(),
-    shell_name: "`find`",
-    shell: Tree::find,
-};
-const BY_TEXT: Search = Search {
-    tool: "search_text",
-    call: Tree::search_text,
-    shell_name: "`grep -r`",
-    shell: Tree::grep,
-};
+const SMALL_TREE: &str = "10,000 files in 1,000 folders (41 MB)";
+const RUNS: usize = 60;
+const TARGETS: [Target; 3] = [(FIND, 1.0), (FD, 1.0), (RIPGREP, 1.0)];
 
 pub fn by_name(setup: &Setup) -> Result<()> {
-    let targets = [(BY_NAME.shell_name, 2.0), ("native", 1.0), ("reference", 1.0 / 20.0)];
-    BY_NAME.beside_peers(setup, &FILE_SERVERS, &[30, 30, 5], &targets)
+    let search = setup.fixtures.tree(FOLDERS)?.by_name();
+    let targets = [("native", 1.0), ("reference", 1.0 / 20.0)];
+    beside_peers(setup, &search, SMALL_TREE, &FILE_SERVERS, &[RUNS, 30, 5], &targets)
 }
 
 /// The reference server has no such tool.
 pub fn by_text(setup: &Setup) -> Result<()> {
-    let targets = [(BY_TEXT.shell_name, 2.0), ("native", 1.0 / 20.0)];
-    BY_TEXT.beside_peers(setup, &[Server::Enclos, Server::Native], &[30, 3], &targets)
+    let (tree, servers) = (setup.fixtures.tree(FOLDERS)?, [Server::Enclos, Server::Native]);
+    let targets = [("native", 1.0 / 20.0)];
+    beside_peers(setup, &tree.by_text(), SMALL_TREE, &servers, &[RUNS, 3], &targets)?;
+    beside_peers(setup, &tree.by_regex(), SMALL_TREE, &[Server::Enclos], &[RUNS], &[])
 }
 
 pub fn large(setup: &Setup) -> Result<()> {
-    BY_NAME.beside_smaller_tree(setup)?;
-    BY_TEXT.beside_smaller_tree(setup)
+    [Tree::by_name, Tree::by_text, Tree::by_regex]
+        .into_iter()
+        .try_for_each(|search| beside_smaller_tree(setup, search))
 }
 
-impl Search {
-    fn beside_peers(
-        &self,
-        setup: &Setup,
-        servers: &[Server],
-        runs: &[usize],
-        targets: &[Target],
-    ) -> Result<()> {
-        let tree = setup.fixtures.tree(FOLDERS)?;
-        let mut clients = serve_all(setup, servers, &tree.root)?;
-        let runs = servers.iter().zip(runs).filter(|(server, _)| setup.includes(**server));
-        let mut runners = Vec::new();
-        for ((server, client), (_, runs)) in clients.iter_mut().zip(runs) {
-            let call = (self.call)(&tree, *server);
-            runners
-                .push(Runner::new(server.name(), setup.runs(*runs), move |_| client.call(&call)));
-        }
-        runners.push(self.in_shell(setup, &tree, 30)?);
-        let work = format!("`{}`, 10,000 files in 1,000 folders (41 MB)", self.tool);
-        report::row(&work, &race(runners)?, targets);
-        finish_all(clients)
+/// The right answer is the first command's.
+pub fn in_sources(setup: &Setup) -> Result<()> {
+    let root = format!("{}/sources", setup.cache);
+    let sizes = output(Command::new("find").args([&root, "-type", "f", "-printf", "%s\n"]))?;
+    let bytes: u64 = sizes.lines().flat_map(str::parse::<u64>).sum();
+    let (files, megabytes) = (sizes.lines().count(), bytes / 1_000_000);
+    let place = format!("the sources of its dependencies ({files} files, {megabytes} MB)");
+    for sought in [
+        Sought::Name("*clippy.toml".into()),
+        Sought::Text("native_unwind_info".into()),
+        Sought::Regex(r"fn \w+_unwind_info\(".into()),
+    ] {
+        let mut search = Search::new(&root, sought, Vec::new());
+        let answer = output(&mut command(setup, &search.commands()[0].1))?;
+        search.lines = answer.lines().map(Into::into).collect();
+        ensure!(!search.lines.is_empty(), "{} finds nothing in {root}", search.title());
+        beside_peers(setup, &search, &place, &[Server::Enclos], &[30], &[])?;
     }
+    Ok(())
+}
 
-    /// The peers would take minutes here.
-    fn beside_smaller_tree(&self, setup: &Setup) -> Result<()> {
-        const SMALLER: &str = "enclos, 10,000 files";
-        /// Ten times the work, and a fifth more, since it no longer fits the processor's caches.
-        const IN_PROPORTION: f64 = 12.0;
-        const HARDLY_MORE: f64 = 1.25;
+/// The commands run as often as the first server.
+fn beside_peers(
+    setup: &Setup,
+    search: &Search,
+    place: &str,
+    servers: &[Server],
+    runs: &[usize],
+    targets: &[Target],
+) -> Result<()> {
+    let commands = in_shell(setup, search, runs[0])?;
+    let mut clients = serve_all(setup, servers, &search.root)?;
+    let runs = servers.iter().zip(runs).filter(|(server, _)| setup.includes(**server));
+    let runners = clients.iter_mut().zip(runs).map(|((server, client), (_, runs))| {
+        let call = search.call(*server);
+        Runner::new(server.name(), setup.runs(*runs), move |_| client.call(&call))
+    });
+    let times = race(runners.chain(commands).collect())?;
+    report::row(&format!("{}, {place}", search.title()), &times, &[targets, &TARGETS].concat());
+    finish_all(clients)
+}
 
-        let (large, small) = (setup.fixtures.tree(10 * FOLDERS)?, setup.fixtures.tree(FOLDERS)?);
-        let (mut on_large, mut on_small) =
-            (setup.serve(Server::Enclos, &large.root)?, setup.serve(Server::Enclos, &small.root)?);
-        let [in_large, in_small] = [&large, &small].map(|tree| (self.call)(tree, Server::Enclos));
-        let times = race(vec![
-            Runner::new("enclos", setup.runs(5), |_| on_large.call(&in_large)),
-            Runner::new(SMALLER, setup.runs(15), |_| on_small.call(&in_small)),
-            self.in_shell(setup, &large, 5)?,
-        ])?;
-        let work = format!("`{}`, 100,000 files in 10,000 folders (410 MB)", self.tool);
-        report::row(&work, &times, &[(SMALLER, IN_PROPORTION), (self.shell_name, 2.0)]);
-        let peaks = [peak_memory("enclos", &on_large)?, peak_memory(SMALLER, &on_small)?];
-        report::row("… its peak memory", &peaks, &[(SMALLER, HARDLY_MORE)]);
-        Ok(())
-    }
+/// The other servers would take minutes here.
+fn beside_smaller_tree(setup: &Setup, search: fn(&Tree) -> Search) -> Result<()> {
+    const SMALLER: &str = "enclos, 10,000 files";
+    /// Ten times the work, and a fifth more, since it no longer fits the processor's caches.
+    const IN_PROPORTION: [Target; 1] = [(SMALLER, 12.0)];
+    const HARDLY_MORE: f64 = 1.25;
 
-    /// Runs the command once first, which brings the tree into the page cache for everyone.
-    fn in_shell(&self, setup: &Setup, tree: &Tree, runs: usize) -> Result<Runner<'static>> {
-        let (line, call) = ((self.shell)(tree), (self.call)(tree, Server::Enclos));
-        let mut command = setup.command(&line[0], &[]);
-        command.args(&line[1..]);
+    let large = search(&setup.fixtures.tree(10 * FOLDERS)?);
+    let small = search(&setup.fixtures.tree(FOLDERS)?);
+    let (mut on_large, mut on_small) =
+        (setup.serve(Server::Enclos, &large.root)?, setup.serve(Server::Enclos, &small.root)?);
+    let [in_large, in_small] = [&large, &small].map(|search| search.call(Server::Enclos));
+    let mut runners = vec![
+        Runner::new("enclos", setup.runs(15), |_| on_large.call(&in_large)),
+        Runner::new(SMALLER, setup.runs(15), |_| on_small.call(&in_small)),
+    ];
+    runners.extend(in_shell(setup, &large, 15)?);
+    let work = format!("{}, 100,000 files in 10,000 folders (410 MB)", large.title());
+    report::row(&work, &race(runners)?, &[&IN_PROPORTION[..], &TARGETS].concat());
+    let peaks = [peak_memory("enclos", &on_large)?, peak_memory(SMALLER, &on_small)?];
+    report::row("… its peak memory", &peaks, &[(SMALLER, HARDLY_MORE)]);
+    Ok(())
+}
+
+/// Runs each command once first, which brings the tree into the page cache for everyone.
+fn in_shell(setup: &Setup, search: &Search, runs: usize) -> Result<Vec<Runner<'static>>> {
+    let runner = |(name, line): (_, Vec<_>)| {
+        let (mut command, call) = (command(setup, &line), search.call(Server::Enclos));
         output(&mut command)?;
-        Ok(Runner::new(self.shell_name, setup.runs(runs), move |_| {
+        Ok(Runner::new(name, setup.runs(runs), move |_| {
             let started = Instant::now();
             let text = output(&mut command)?;
             let time = started.elapsed();
             call.check(&Answer { text, is_error: false }).map(|()| time)
         }))
-    }
+    };
+    search.commands().into_iter().map(runner).collect()
+}
+
+fn command(setup: &Setup, line: &[&str]) -> Command {
+    setup.command(line[0], &line[1..])
 }

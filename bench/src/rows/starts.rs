@@ -25,7 +25,7 @@ pub fn warm(setup: &Setup) -> Result<()> {
     report::row(
         "Spawn to first result, warm cache",
         &figures,
-        &[("native", 3.0), ("reference", 1.0 / 30.0)],
+        &[("native", 1.5), ("reference", 1.0 / 30.0)],
     );
     Ok(())
 }

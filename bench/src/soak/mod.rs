@@ -122,13 +122,14 @@ impl Work {
         );
         let expected = Expected::Json("/rows", json!([[STEPS]]));
         let count = Call::new("read_query", json!({ "query": query }), expected);
-        let search = self.larger_tree.search_text(Server::Enclos);
+        let search = self.larger_tree.by_text().call(Server::Enclos);
         [vec![count; IN_FLIGHT], vec![search; IN_FLIGHT]].concat()
     }
 
     /// Every plugin and every way out of the sandbox, failures included.
     fn calls(&self, numbers: Range<usize>) -> Vec<Call> {
-        let searches = [self.tree.search_files(), self.tree.search_text(Server::Enclos)];
+        let searches =
+            [self.tree.by_name(), self.tree.by_text()].map(|search| search.call(Server::Enclos));
         let call = |number: usize| match number % 50 {
             kind @ (0 | 1) => searches[kind].clone(),
             2 => self.notes.read_pdf(),
