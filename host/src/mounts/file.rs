@@ -149,6 +149,8 @@ mod tests {
         };
         assert_eq!(read_fully(3, 5, read), Ok(b"defgh".into()));
         assert_eq!(read_fully(3, 99, read), Ok(b"defghi".into()));
+        let one_at_first = |offset, length| read(offset, if offset == 0 { 1 } else { length });
+        assert_eq!(read_fully(0, 2, one_at_first), Ok(b"ab".into()));
     }
 
     #[test]
