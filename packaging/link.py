@@ -79,7 +79,9 @@ def functions_used(executable: Path, scratch: Path) -> list[str]:
 
 
 def main() -> None:
-    linker = [os.environ.get("ENCLOS_LINKER", "cc"), *sys.argv[1:]]
+    # cargo-zigbuild names its own there.
+    named = os.environ.get("CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_LINKER", "cc")
+    linker = [named, *sys.argv[1:]]
     subprocess.run(linker, check=True)
     executable = Path(linker[linker.index("-o") + 1])
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,7 +1,7 @@
 use super::{logging, startup};
 use crate::config::{Config, Grants};
 use crate::mcp::{self, http::Endpoint};
-use crate::os::process::close_on_signals;
+use crate::os::{cores, process::close_on_signals};
 use crate::sandbox::Cache;
 use anyhow::{Result, ensure};
 use std::{io::IsTerminal, path::PathBuf, sync::Arc};
@@ -52,8 +52,7 @@ impl Serve {
         let shared = cache.and_then(|cache| Some(cache.directory()?.join("questions")));
 
         // One client is served fastest by one thread, which never has to wake another.
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = if endpoint.is_some() { cores() } else { 1 };
+        let threads = if endpoint.is_some() { cores::count() } else { 1 };
 
         startup::run(config, threads, async |host| {
             logging::stop_blocking();

@@ -16,11 +16,16 @@ const LINE_BREAKS: [(&str, &str); 3] =
 
 /// `None` if there is nothing to escape.
 pub fn escape_line_breaks(json: &[u8]) -> Option<String> {
-    let text = str::from_utf8(json).ok().filter(|text| !text.is_ascii())?;
-    let found = LINE_BREAKS.into_iter().filter(|(raw, _)| text.contains(raw));
-    found.fold(None, |so_far: Option<String>, (raw, escaped)| {
-        Some(so_far.as_deref().unwrap_or(text).replace(raw, escaped))
-    })
+    // Every reply comes by here, and few have even the first byte of one.
+    let starts_one =
+        |at: usize| LINE_BREAKS.iter().any(|(raw, _)| json[at..].starts_with(raw.as_bytes()));
+    memchr::memchr2_iter(0xC2, 0xE2, json).find(|at| starts_one(*at))?;
+    let text = str::from_utf8(json).ok()?;
+    Some(
+        LINE_BREAKS
+            .iter()
+            .fold(text.into(), |text: String, (raw, escaped)| text.replace(raw, escaped)),
+    )
 }
 
 /// Reads `null` and `[]` as `{}` where MCP has an object. PHP and Lua write an empty map as `[]`.
@@ -88,7 +93,10 @@ mod tests {
         let escaped = escape_line_breaks(value.to_string().as_bytes()).unwrap();
         assert_eq!(escaped, r#"["a\u2028b\\\u2029","\u0085é…\u2028"]"#);
         assert_eq!(serde_json::from_str::<Value>(&escaped).unwrap(), value);
-        assert_eq!(escape_line_breaks("\"é…Å\"".as_bytes()), None);
+        assert_eq!(escape_line_breaks("\"é…Å°\"".as_bytes()), None);
+        for (raw, escaped) in LINE_BREAKS {
+            assert_eq!(escape_line_breaks(raw.as_bytes()).unwrap(), escaped);
+        }
     }
 
     #[test]

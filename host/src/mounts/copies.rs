@@ -11,9 +11,9 @@ pub fn find_original<T>(name: &str, find: impl Fn(&str) -> Option<T>) -> Option<
     let inner = name.strip_prefix('#').and_then(|name| name.strip_suffix('#'));
     let inner = inner.or_else(|| name.strip_prefix('.')?.strip_suffix(".swp"));
     let before_extension = || {
-        let (stem, extension) =
-            name.bytes().any(|byte| byte == b' ').then(|| name.rsplit_once('.'))??;
-        let stem = Some(stem).filter(|stem| stem.contains(' '))?;
+        // Few names have a space, which is quicker to look for than the extension.
+        memchr::memchr(b' ', name.as_bytes())?;
+        let (stem, extension) = name.rsplit_once('.').filter(|(stem, _)| stem.contains(' '))?;
         unmarked(stem).find_map(|stem| find(&format!("{stem}.{extension}")))
     };
     inner.into_iter().chain(unmarked(name)).find_map(&find).or_else(before_extension)

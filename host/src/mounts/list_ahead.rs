@@ -3,9 +3,8 @@
 //! They leave the nearest ones to the guest, so it never waits, and a thread that gets no core costs
 //! nothing.
 
-use super::read_ahead::THREADS;
 use super::{Access, Key, Order, Page, View, error::Result, paths, resolve};
-use crate::os::fs::Kind;
+use crate::os::{cores, fs::Kind};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 use std::sync::Arc;
@@ -68,7 +67,7 @@ impl Access {
         };
         if order == Order::Bytes
             && self.walk.0.lock().as_mut().is_some_and(has_work)
-            && let Ok(permit) = THREADS.try_acquire()
+            && let Some(permit) = cores::take_idle()
         {
             let (view, walk) = (self.view.clone(), self.walk.0.clone());
             tokio::task::spawn_blocking(move || {

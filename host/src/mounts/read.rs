@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 /// More than this takes longer to read than to open the long way.
 const MAX_QUICK_BYTES: usize = 1 << 20;
-/// A handle would follow a moved directory, so it serves for no longer than any operation can take.
+/// A handle follows a moved directory to where other rules may hold, so it is reused only this long.
+/// Any single operation leaves as long a gap between judging a path and opening it.
 const HANDLE_TIME: Duration = Duration::from_millis(1);
 
 /// Where one reader read last, in one view. The next file is most often beside that one.
@@ -27,16 +28,16 @@ impl Access {
         length: usize,
         last: &mut LastDirectory,
     ) -> Result<(Vec<u8>, u64)> {
-        let quickly = || {
-            let ahead = (offset == 0).then(|| self.announced.take(path)).flatten();
-            match ahead.map(|whole| (whole.len(), whole)) {
-                Some((size, whole)) if size <= length => Some((whole, size as u64)),
-                _ => self.view.read_plain(path, offset, length, last),
-            }
-        };
         // A writer goes the long way, which notes the version that it has read.
-        if let Some(read) = (!self.may_write).then(quickly).flatten() {
-            return Ok(read);
+        if !self.may_write {
+            let ahead = (offset == 0).then(|| self.announced.take(path)).flatten();
+            if let Some(whole) = ahead.filter(|whole| whole.len() <= length) {
+                let size = whole.len() as u64;
+                return Ok((whole, size));
+            }
+            if let Some(read) = self.view.read_plain(path, offset, length, last) {
+                return Ok(read);
+            }
         }
         match self.open(path, Open { read: true, follow: true, ..Open::default() })? {
             Opened::File(file) => Ok((file.read_known(offset, length)?, file.at_open.size)),

@@ -4,19 +4,13 @@
 //! for the other, and a thread that gets no core costs nothing.
 
 use super::{Access, LastDirectory, resolve};
+use crate::os::cores;
 use parking_lot::Mutex;
-use std::sync::{Arc, LazyLock};
-use tokio::sync::Semaphore;
+use std::sync::Arc;
 
 const MAX_FILES: usize = 256;
 const MAX_FILE_BYTES: usize = 64 << 10;
 const MAX_HELD_BYTES: usize = 2 << 20;
-
-/// More threads than this would only hold memory. One is allowed even on one core, to fill the
-/// waits for a disk.
-pub(super) static THREADS: LazyLock<Semaphore> = LazyLock::new(|| {
-    Semaphore::new(std::thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).max(1)))
-});
 
 /// The files that the guest has not come to, the next one last.
 #[derive(Default)]
@@ -36,7 +30,7 @@ impl Access {
         if self.may_write || has_thread || paths.len() < 2 {
             return None;
         }
-        let permit = THREADS.try_acquire().ok()?;
+        let permit = cores::take_idle()?;
         paths.truncate(MAX_FILES);
         paths.retain(|path| resolve::check_length(path).is_ok());
         let files = self.announced.0.clone();

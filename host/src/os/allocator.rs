@@ -1,5 +1,5 @@
-//! Makes glibc give free memory back. It otherwise keeps each thread's peak for good, after a
-//! compile or a burst of calls.
+//! Makes the allocator give free memory back. It otherwise keeps each thread's peak for good, after
+//! a compile or a burst of calls.
 
 /// Call this before any thread starts.
 #[allow(unsafe_code)]
@@ -24,5 +24,10 @@ pub fn return_free_memory() {
     // SAFETY: it has no precondition, and locks each arena that it trims.
     unsafe {
         libc::malloc_trim(0);
+    }
+    #[cfg(target_env = "musl")]
+    // SAFETY: it has no precondition, and any thread may call it.
+    unsafe {
+        libmimalloc_sys::mi_collect(true);
     }
 }

@@ -3,6 +3,7 @@
 
 pub mod allocator;
 pub mod confine;
+pub mod cores;
 pub mod folders;
 pub mod fs;
 #[cfg(unix)]

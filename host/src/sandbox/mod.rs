@@ -38,6 +38,7 @@ pub use toolbox::{Outer, Reach, Toolbox, Whole};
 
 use crate::database::{Database, store::Store};
 use crate::mounts::{ChangeSet, Denied, View};
+use crate::os::cores;
 use anyhow::{Result, anyhow};
 use futures::FutureExt;
 use helpers::{Origin, Team};
@@ -146,7 +147,6 @@ impl From<Error> for Outcome {
 }
 
 pub struct Sandbox {
-    engine: Engine,
     linker: OnceLock<wasmtime::Result<Linker<State>>>,
     cache: Cache,
     scheduler: Arc<Scheduler>,
@@ -157,31 +157,34 @@ impl Sandbox {
     /// Call this before the process confines itself.
     pub fn open_own_files() {
         engine::has_page_map();
+        cores::spare();
     }
 
     pub fn new(max_calls: u32, cache: Cache) -> Result<Self> {
-        let engine = engine::new(max_calls)?;
         Ok(Self {
             linker: OnceLock::new(),
             cache,
-            scheduler: Scheduler::new(engine.clone()),
+            scheduler: Scheduler::new(engine::new(max_calls)?),
             slots: Slots::new(max_calls as usize).into(),
-            engine,
         })
     }
 
+    fn engine(&self) -> &Engine {
+        &self.scheduler.engine
+    }
+
     pub fn has_compiled(&self, code: &Code) -> bool {
-        self.cache.has(&self.engine, code)
+        self.cache.has(self.engine(), code)
     }
 
     /// Takes seconds unless the code is in the cache.
     pub fn load(&self, code: &Code) -> Result<Program> {
-        let component = self.cache.compile(&self.engine, code)?;
+        let component = self.cache.compile(self.engine(), code)?;
         Program::link(self.linker()?, &component, code)
     }
 
     fn linker(&self) -> Result<&Linker<State>> {
-        let linker = self.linker.get_or_init(|| imports::linker(&self.engine));
+        let linker = self.linker.get_or_init(|| imports::linker(self.engine()));
         linker.as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
@@ -205,7 +208,7 @@ impl Sandbox {
         let Call { request, grant, cancel, events, dialogue, toolbox } = call;
         let (limits, may_write, may_block) = (grant.limits, grant.may_write(), grant.may_block());
         let (changes, is_script) = (&scope.changes, toolbox.is_some());
-        let (engine, own_scope) = (self.engine.clone(), scope.clone());
+        let (engine, own_scope) = (self.engine().clone(), scope.clone());
         let request = Arc::new(request);
         let team = self.team(&program, &request);
         // Dropping `stop` stops the call, also if this future is dropped.

@@ -76,7 +76,7 @@ impl Sandbox {
             State::new(grant, surroundings, outer.scope.clone(), None, Default::default());
         let request = Arc::new(request);
         (state.deadline, state.team) = (deadline, self.team(program, &request));
-        let mut store = state.into_store(&self.engine);
+        let mut store = state.into_store(self.engine());
         let invoked =
             tokio::time::timeout_at(deadline.into(), program.invoke(&mut store, &request));
         let answer = match invoked.await {

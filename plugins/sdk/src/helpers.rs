@@ -28,7 +28,6 @@ use crate::host::helpers as host;
 
 /// How many may be offered and not yet collected.
 pub const MAX_JOBS: usize = 128;
-pub const MAX_JOB_BYTES: usize = 128 << 10;
 
 /// Whether this is a further instance of the call, which should only [`work`].
 pub fn is_helper() -> bool {

@@ -9,19 +9,9 @@ use super::schedule::Scheduler;
 use super::slots::Slots;
 use super::state::State;
 use super::{Error, Grant, Program, Request};
-use std::sync::{Arc, LazyLock};
-use tokio::sync::Semaphore;
+use crate::os::cores;
+use std::sync::Arc;
 use tokio_util::sync::{CancellationToken, DropGuard};
-
-/// Beyond this, the first instance cannot find work as fast as they do it.
-const MAX_HELPERS: usize = 7;
-
-/// One is allowed even on one core, to fill the waits for a disk.
-static SPARE_CORES: LazyLock<usize> = LazyLock::new(|| {
-    std::thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).clamp(1, MAX_HELPERS))
-});
-/// Shared by all calls.
-static IDLE_CORES: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*SPARE_CORES));
 
 /// What it takes to run a call again in another instance.
 pub struct Origin {
@@ -56,13 +46,12 @@ impl State {
     /// Does nothing unless a core and a slot are to spare.
     pub(super) fn start_helper(&mut self) -> Option<()> {
         let Origin { program, request, scheduler, slots } = self.team.origin.as_ref()?;
-        if self.grant.may_write()
-            || self.access.may_write()
-            || self.team.started.len() == *SPARE_CORES
-        {
+        // Under a script, `access` may write where this call's own grant does not.
+        let may_write = self.grant.may_write() || self.access.may_write();
+        if may_write || self.team.started.len() == cores::spare() {
             return None;
         }
-        let held = (IDLE_CORES.try_acquire().ok()?, slots.spare(&self.grant)?);
+        let held = (cores::take_idle()?, slots.spare(&self.grant)?);
         let grant = Grant {
             history: None,
             databases: Arc::default(),
