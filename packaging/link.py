@@ -82,7 +82,8 @@ def main() -> None:
     # cargo-zigbuild names its own there.
     named = os.environ.get("CARGO_TARGET_X86_64_UNKNOWN_LINUX_MUSL_LINKER", "cc")
     linker = [named, *sys.argv[1:]]
-    subprocess.run(linker, check=True)
+    # With it, Zig strips the functions' names too.
+    subprocess.run([word for word in linker if word != "-Wl,--strip-debug"], check=True)
     executable = Path(linker[linker.index("-o") + 1])
     with tempfile.TemporaryDirectory() as scratch:
         names = functions_used(executable, Path(scratch))
