@@ -21,6 +21,7 @@ usage: scripts/bench [OPTION]... [ROW]...   measure these rows, or all
 options:
   --quick         a tenth of the runs
   --without A,B   leave out servers: native, reference, dbhub, mcp-server-sqlite
+  --beside FILE   another build of enclos, for the row `builds`
   --sockets       stdio over sockets, as Node clients have it, rather than pipes
 
 rows:";
@@ -37,6 +38,10 @@ fn main() -> Result<()> {
             }
             "--quick" => options.quick = true,
             "--sockets" => options.sockets = true,
+            "--beside" => {
+                let file = arguments.next().context("--beside needs an executable")?;
+                options.other_build = Some(std::path::absolute(file)?.display().to_string());
+            }
             "--without" => {
                 for name in arguments.next().context("--without needs servers' names")?.split(',') {
                     options.without.push(Server::named(name)?);
@@ -51,7 +56,7 @@ fn main() -> Result<()> {
     }
     ensure!(!soak || chosen.is_empty(), "soak runs alone, without rows");
     if chosen.is_empty() {
-        chosen.extend(rows::ALL.iter().filter(|row| row.name != rows::ON_SERVERS));
+        chosen.extend(rows::ALL.iter().filter(|row| !rows::ONLY_IF_NAMED.contains(&row.name)));
     }
 
     let setup = Setup::new(options)?;

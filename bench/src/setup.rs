@@ -11,11 +11,13 @@ pub struct Options {
     pub quick: bool,
     pub sockets: bool,
     pub without: Vec<Server>,
+    pub other_build: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Server {
     Enclos,
+    OtherBuild,
     /// rust-mcp-filesystem
     Native,
     /// @modelcontextprotocol/server-filesystem
@@ -28,6 +30,7 @@ impl Server {
     pub fn name(self) -> &'static str {
         match self {
             Self::Enclos => "enclos",
+            Self::OtherBuild => "the other build",
             Self::Native => "native",
             Self::Reference => "reference",
             Self::Dbhub => "dbhub",
@@ -74,7 +77,11 @@ impl Setup {
                 setup.executable
             );
             let (notes, database) = (setup.fixtures.notes()?, setup.fixtures.database()?);
-            setup.warm_cache(&["--dir", &notes.folder, "--db", &database.path])?;
+            let grants = ["--dir", &notes.folder, "--db", &database.path];
+            setup.warm_cache(&grants)?;
+            if let Some(other) = &setup.options.other_build {
+                output(&mut setup.build_of_enclos(other, "check", &grants))?;
+            }
         }
         Ok(setup)
     }
@@ -100,7 +107,11 @@ impl Setup {
     }
 
     pub fn enclos(&self, subcommand: &str, grants: &[&str]) -> Command {
-        let mut command = self.command(&self.executable, &[subcommand]);
+        self.build_of_enclos(&self.executable, subcommand, grants)
+    }
+
+    fn build_of_enclos(&self, executable: &str, subcommand: &str, grants: &[&str]) -> Command {
+        let mut command = self.command(executable, &[subcommand]);
         command.args(grants).env("XDG_CACHE_HOME", format!("{}/compiled", self.cache));
         command
     }
@@ -118,9 +129,13 @@ impl Setup {
         let installed = |program: &str, arguments: &[&str]| {
             self.command(&format!("{}/{program}", self.cache), arguments)
         };
+        let grants: &[&str] = if Path::new(path).is_dir() { &[path] } else { &["--db", path] };
         let command = match server {
-            Server::Enclos if Path::new(path).is_dir() => self.enclos("serve", &[path]),
-            Server::Enclos => self.enclos("serve", &["--db", path]),
+            Server::Enclos => self.enclos("serve", grants),
+            Server::OtherBuild => {
+                let other = self.options.other_build.as_ref().context("name one with --beside")?;
+                self.build_of_enclos(other, "serve", grants)
+            }
             Server::Native => installed("bin/rust-mcp-filesystem", &[path]),
             Server::Reference => installed("npm/node_modules/.bin/mcp-server-filesystem", &[path]),
             Server::Dbhub => {

@@ -9,7 +9,7 @@ use crate::setup::{Server, Setup};
 use anyhow::Result;
 use std::time::Duration;
 
-const RUNS: usize = 3000;
+pub const RUNS: usize = 3000;
 const PAUSE: Duration = Duration::from_millis(20);
 
 pub fn read(setup: &Setup) -> Result<()> {
@@ -47,8 +47,12 @@ pub fn sql(setup: &Setup) -> Result<()> {
 }
 
 pub fn memory(setup: &Setup) -> Result<()> {
+    peaks(setup, &FILE_SERVERS)
+}
+
+pub fn peaks(setup: &Setup, servers: &[Server]) -> Result<()> {
     let (notes, runs) = (setup.fixtures.notes()?, setup.runs(RUNS));
-    let mut clients = serve_all(setup, &FILE_SERVERS, &notes.folder)?;
+    let mut clients = serve_all(setup, servers, &notes.folder)?;
     for number in 0..runs {
         for (_, client) in &mut clients {
             client.call(&notes.read("read_text_file", number))?;
@@ -84,12 +88,16 @@ pub fn plain(setup: &Setup) -> Result<()> {
 }
 
 pub fn in_flight(setup: &Setup) -> Result<()> {
+    rates_in_flight(setup, &FILE_SERVERS)
+}
+
+pub fn rates_in_flight(setup: &Setup, servers: &[Server]) -> Result<()> {
     const BATCH: usize = 1000;
     let notes = setup.fixtures.notes()?;
     let calls = &Vec::from_iter((0..BATCH).map(|number| notes.read("read_text_file", number)));
-    let mut clients = serve_all(setup, &FILE_SERVERS, &notes.folder)?;
+    let mut clients = serve_all(setup, servers, &notes.folder)?;
     let runners = clients.iter_mut().map(|(server, client)| {
-        Runner::new(server.name(), setup.runs(10), |_| client.call_overlapping(calls, 64))
+        Runner::new(server.name(), setup.runs(30), |_| client.call_overlapping(calls, 64))
     });
     let rates = Vec::from_iter(race(runners.collect())?.iter().map(|times| times.as_rate(BATCH)));
     report::row("`read_text_file` with 64 in flight, 1,000 a run", &rates, &[]);

@@ -1,5 +1,6 @@
 //! What is measured, and the targets.
 
+mod builds;
 mod calls;
 mod changes;
 mod exports;
@@ -24,8 +25,8 @@ pub struct Row {
     pub measure: fn(&Setup) -> Result<()>,
 }
 
-/// Database servers in the background would disturb the other rows.
-pub const ON_SERVERS: &str = "servers";
+/// Database servers in the background would disturb the other rows, and `builds` needs `--beside`.
+pub const ONLY_IF_NAMED: [&str; 2] = ["servers", "builds"];
 
 pub static ALL: &[Row] = &[
     Row { name: "start", summary: "spawn to first result, warm cache", measure: starts::warm },
@@ -53,9 +54,14 @@ pub static ALL: &[Row] = &[
     Row { name: "large-csv", summary: "the same on 10,000,000", measure: tables::large },
     Row { name: "index", summary: "1,000 and 10,000 documents searched", measure: index::search },
     Row {
-        name: ON_SERVERS,
+        name: "servers",
         summary: "`sql` and an export on PostgreSQL and MariaDB; only if named",
         measure: servers::on_each,
+    },
+    Row {
+        name: "builds",
+        summary: "the commonest work, beside another build; only if named",
+        measure: builds::compare,
     },
 ];
 

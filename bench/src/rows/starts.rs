@@ -3,7 +3,7 @@
 use super::FILE_SERVERS;
 use crate::client::Client;
 use crate::race::{Runner, race};
-use crate::report;
+use crate::report::{self, Figure};
 use crate::setup::{Server, Setup};
 use anyhow::{Result, ensure};
 use std::{fs, time::Duration};
@@ -11,6 +11,12 @@ use std::{fs, time::Duration};
 const PLUGINS: usize = 50;
 
 pub fn warm(setup: &Setup) -> Result<()> {
+    let targets = [("native", 1.5), ("reference", 1.0 / 30.0)];
+    report::row("Spawn to first result, warm cache", &race_starts(setup, &FILE_SERVERS)?, &targets);
+    Ok(())
+}
+
+pub fn race_starts(setup: &Setup, servers: &[Server]) -> Result<Vec<Figure>> {
     let notes = &setup.fixtures.notes()?;
     let runner = |server: Server| {
         let runs = setup.runs(if server == Server::Reference { 10 } else { 100 });
@@ -19,15 +25,7 @@ pub fn warm(setup: &Setup) -> Result<()> {
             time_first(setup.serve(server, &notes.folder)?, |client| client.call(&call).map(drop))
         })
     };
-    let figures = race(
-        FILE_SERVERS.into_iter().filter(|server| setup.includes(*server)).map(runner).collect(),
-    )?;
-    report::row(
-        "Spawn to first result, warm cache",
-        &figures,
-        &[("native", 1.5), ("reference", 1.0 / 30.0)],
-    );
-    Ok(())
+    race(servers.iter().copied().filter(|server| setup.includes(*server)).map(runner).collect())
 }
 
 pub fn cold(setup: &Setup) -> Result<()> {
