@@ -52,7 +52,7 @@ fn words(scratch: &Scratch, client: &str, args: &[&str]) -> Vec<String> {
 fn awkward_paths_survive_every_format() {
     let scratch = Scratch::new();
     let folder = scratch.mkdir(AWKWARD);
-    let executable = std::fs::canonicalize(env!("CARGO_BIN_EXE_enclos")).unwrap();
+    let executable = std::fs::canonicalize(enclos(&[]).get_program()).unwrap();
     for client in CLIENTS {
         let expected = [executable.to_str().unwrap(), "serve", "--dir", &folder];
         assert_eq!(words(&scratch, client, &[AWKWARD]), expected, "{client}");

@@ -22,7 +22,7 @@ pub const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// The executable, with a compile cache and a history that all tests share.
 pub fn enclos(args: &[&str]) -> Command {
-    // `scripts/test-arm` names a build for another system.
+    // Another build, such as the static one or that for Arm.
     let other = std::env::var_os("ENCLOS_UNDER_TEST");
     let mut command = Command::new(portable(other.unwrap_or(env!("CARGO_BIN_EXE_enclos").into())));
     command
